@@ -15,6 +15,7 @@ from dubio.consultation.panel import Panel
 from dubio.consultation.questions import Question
 from dubio.consultation.stopping import WORTHWHILE, remaining_entropy, stop_on_beliefs
 from dubio.model.answers import Answer, Answers
+from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.support.graphs import reachable
 
@@ -38,13 +39,8 @@ def with_pair_first(panel: Panel, answers: Answers, questions: Sequence[Question
     if all(len(parents) < 2 for parents in kb.parents.values()):  # no effect joins two causes
         return questions
 
-    names = [question.variable for question in questions]
     openers = []
-    for question in questions:
-        budget -= len(kb.variables[question.variable].values)
-        if budget < 0:
-            break
-        bits = _bits_after(panel, answers, question.variable, names)
+    for question, bits in zip(questions, _bits_in_pairs(panel, answers, questions, budget), strict=True):
         if bits.max() > 2 * worthwhile:
             partner = questions[int(bits.argmax())]._replace(bits=float(bits.max()))
             openers.append(question._replace(opens=partner))
@@ -71,6 +67,39 @@ def with_awaited_first(panel: Panel, answers: Answers, questions: Sequence[Quest
 def _bits_per_cost(opener: Question) -> float:
     cost = opener.cost + (opener.opens.cost if opener.opens else 0)
     return round(opener.worth / max(cost, 1e-9), 9)
+
+
+def _bits_in_pairs(panel: Panel, answers: Answers, questions: Sequence[Question], budget: int) -> Array:
+    """What each question (a column) is expected to tell after each other (a row), or 0 for a pair that was not tried.
+
+    At most `budget` answers are supposed. Two questions tell as much in either order, so supposing one is enough.
+    """
+    names = [question.variable for question in questions]
+    alone = np.array([question.bits for question in questions], float)
+    alike = _readings_of_one_variable(panel.kb, names)
+    bits = np.zeros((len(names), len(names)))
+    for place, name in enumerate(names):
+        if name in alike:
+            continue
+        budget -= len(panel.kb.variables[name].values)
+        if budget < 0:
+            break
+        after = _bits_after(panel, answers, name, names)
+        bits[:, place] = alone[place] + after - alone
+        bits[place] = after
+    return bits
+
+
+def _readings_of_one_variable(kb: RuleBase, names: Sequence[str]) -> set[str]:
+    """The largest set of these questions that hang on one and the same variable, and on which nothing hangs.
+
+    They repeat one another, so no two of them are tried as a pair.
+    """
+    readings: dict[str, set[str]] = {}
+    for name in names:
+        if len(kb.parents[name]) == 1 and not kb.children[name]:
+            readings.setdefault(kb.parents[name][0], set()).add(name)
+    return max(readings.values(), key=len, default=set())
 
 
 def _bits_after(panel: Panel, answers: Answers, first: str, names: Sequence[str]) -> Array:
