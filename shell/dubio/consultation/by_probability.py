@@ -32,10 +32,13 @@ class ProbabilityLead:
         self._answers, self._questions, self._exact = answers, questions, exact
         self._marginals = self._marginals_given(answers)
         self._prior_marginals = self._marginals_given({})
+        errors = None if exact else self._errors()
+        ranked = rank_candidates(self._kb, self._marginals, self._prior_marginals, errors)
+        self._candidates = possible_verdicts(self._kb, ranked)
 
     def conclusion(self) -> Conclusion:
         """The verdict by the hypotheses' probabilities, before any repair or decision is weighed."""
-        conclusion = conclude(self._kb, self._marginals, self._prior_marginals, self._questions, self._exact)
+        conclusion = conclude(self._kb, self._candidates, self._marginals, self._questions, self._exact)
         if self._lead == "bayes":
             conclusion = self._with_rivals_apart(self._without_fallback(conclusion))
         conclusion = self._with_second_fault_sought(conclusion)
@@ -47,13 +50,22 @@ class ProbabilityLead:
         panel, names = self._panel, self._kb.hypotheses
         if self._lead == "bayes":  # which leads even without a column
             return panel.posterior(answers).marginals(names) if answers else panel.prior_marginals(names)
-        beliefs = panel.column(self._lead).verdict(answers, names).beliefs
-        return {
-            name: np.array(
-                [belief_strength(beliefs[name].get(value, 0.0)) for value in self._kb.variables[name].values]
-            )
-            for name in names
-        }
+        return self._as_arrays(panel.column(self._lead).verdict(answers, names).beliefs)
+
+    def _errors(self) -> Mapping[str, Array]:
+        """Half the 95% interval of each of the hypotheses' probabilities."""
+        names = self._kb.hypotheses
+        if self._lead == "bayes":
+            return self._panel.posterior(self._answers).errors(names)
+        return self._as_arrays(self._panel.column(self._lead).verdict(self._answers, names).errors or {})
+
+    def _as_arrays(self, beliefs: Beliefs) -> Mapping[str, Array]:
+        """An array for each hypothesis, with 0 for the values that are left out."""
+        arrays = {}
+        for name in self._kb.hypotheses:
+            own = beliefs.get(name, {})
+            arrays[name] = np.array([belief_strength(own.get(value, 0.0)) for value in self._kb.variables[name].values])
+        return arrays
 
     def _beliefs_given(self, answers: Answers) -> Beliefs:
         marginals = self._marginals_given(answers).items()
@@ -98,8 +110,7 @@ class ProbabilityLead:
         """Names what the verdict leaves unexplained, and asks on while the answers point to some cause of that."""
         if not conclusion.clear or len(self._kb.hypotheses) < 2:
             return conclusion
-        candidates = possible_verdicts(self._kb, rank_candidates(self._kb, self._marginals, self._prior_marginals))
-        unexplained = unexplained_findings(self._panel, self._answers, conclusion.found, candidates)
+        unexplained = unexplained_findings(self._panel, self._answers, conclusion.found, self._candidates)
         conclusion = with_unexplained(conclusion, self._kb, self._answers, list(unexplained))
         suspects = {c.variable.name for own in unexplained.values() for c in own if c.probability > c.prior_marginal}
         if suspects and conclusion.reason is StopReason.CLEAR_LEADER:

@@ -1,8 +1,9 @@
 """The verdict and the stop, where the reasoner that leads ranks the hypotheses but gives no probabilities."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import filterfalse
 
 import numpy as np
@@ -25,6 +26,7 @@ from dubio.consultation.stopping import NOTHING_LEFT, Stop, StopReason, is_too_s
 from dubio.consultation.unexplained import unexplained_findings
 from dubio.model.answers import Answers
 from dubio.model.faults import candidate_values, goes_without_saying, telling_prior
+from dubio.model.tables import Array
 from dubio.reasoners.beliefs import Beliefs, Scale, belief_text
 from dubio.reasoners.protocol import Verdict
 from dubio.support.wording import listing
@@ -200,7 +202,13 @@ class RankLead:
         ordinary = value not in candidate_values(variable, prior)
         usual = goes_without_saying(self._kb, name, value, prior)
         belief = self._verdict.beliefs[name].get(variable.values[value], 0.0)
-        return Candidate(variable, value, self._kb.label(name, value), now, before, ordinary, usual, belief)
+        error = self._errors[name].item(value) if self._errors else 0.0
+        return Candidate(variable, value, self._kb.label(name, value), now, before, ordinary, usual, belief, error)
+
+    @cached_property
+    def _errors(self) -> Mapping[str, Array]:
+        """Half the 95% interval of each of the hypotheses' probabilities. Empty where there are none."""
+        return self._panel.posterior(self._answers).errors(self._kb.hypotheses) if self._marginals else {}
 
     def _strength(self, candidate: Candidate) -> float:
         return self._contests.strength(self._verdict.beliefs, (candidate.variable.name, candidate.value))

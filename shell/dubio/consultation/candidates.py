@@ -36,6 +36,7 @@ class Candidate(NamedTuple):
     ordinary: bool = False  # the absence of a fault, which calls for none of the fault's advice
     usual: bool = False  # the one of many values in which nothing is wrong
     belief: Belief | None = None  # that of the reasoner that leads, where it is no probability
+    error: float = 0.0  # half the 95% interval of a `probability` that was sampled
 
     @property
     def advice(self) -> str:
@@ -62,9 +63,9 @@ def has_many_rivals(variable: Variable) -> bool:
     return variable.many_valued and len(variable.values) >= MANY_RIVALS
 
 
-def chance_text(variable: Variable, probability: float, exact: bool) -> str:
+def chance_text(variable: Variable, probability: float, exact: bool, error: float = 0.0) -> str:
     """The probability of one of a variable's values: a whole percentage, or a finer one among many rivals."""
-    return (fine_percent if has_many_rivals(variable) else percent)(probability, exact)
+    return (fine_percent if has_many_rivals(variable) else percent)(probability, exact, error)
 
 
 def shown_values(kb: RuleBase, name: str, prior_marginal: Array | None) -> Sequence[int]:
@@ -72,8 +73,13 @@ def shown_values(kb: RuleBase, name: str, prior_marginal: Array | None) -> Seque
     return candidate_values(kb.variables[name], telling_prior(kb, name, prior_marginal))
 
 
-def rank_candidates(kb: RuleBase, marginals: Mapping[str, Array], prior_marginals: Mapping[str, Array]) -> Candidates:
-    """The candidates among these variables, likeliest first."""
+def rank_candidates(
+    kb: RuleBase,
+    marginals: Mapping[str, Array],
+    prior_marginals: Mapping[str, Array],
+    errors: Mapping[str, Array] | None = None,
+) -> Candidates:
+    """The candidates among these variables, likeliest first. `errors` has the bars of marginals that were sampled."""
     priors = {name: telling_prior(kb, name, prior_marginals[name]) for name in marginals}
     names: list[str] = []
     values: list[int] = []
@@ -89,7 +95,9 @@ def rank_candidates(kb: RuleBase, marginals: Mapping[str, Array], prior_marginal
     def candidate(place: int) -> Candidate:
         name, value = names[place], values[place]
         usual = goes_without_saying(kb, name, value, priors[name])
-        return Candidate(kb.variables[name], value, kb.label(name, value), now[place], before[place], usual=usual)
+        error = errors[name].item(value) if errors else 0.0
+        label = kb.label(name, value)
+        return Candidate(kb.variables[name], value, label, now[place], before[place], usual=usual, error=error)
 
     return Candidates(candidate, now, before)
 
@@ -128,7 +136,8 @@ def _likeliest_first(candidates: Sequence[Candidate]) -> Candidates:
 def _opposite(kb: RuleBase, candidate: Candidate) -> Candidate:
     variable, value = candidate.variable, 1 - candidate.value
     label = kb.label(variable.name, value)
-    return Candidate(variable, value, label, 1 - candidate.probability, 1 - candidate.prior_marginal, ordinary=True)
+    now, before = 1 - candidate.probability, 1 - candidate.prior_marginal
+    return Candidate(variable, value, label, now, before, ordinary=True, error=candidate.error)
 
 
 def _opposite_is_favoured(candidate: Candidate) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from dubio.consultation.acting.decisions import DecisionPlan, due_decisions
 from dubio.consultation.acting.repairs import Fault, Remedy
-from dubio.consultation.candidates import Candidate, chance_text, possible_verdicts, rank_candidates
+from dubio.consultation.candidates import Candidate, Candidates, chance_text
 from dubio.consultation.panel import Column
 from dubio.consultation.questions import Question
 from dubio.consultation.stopping import (
@@ -84,14 +84,9 @@ class Conclusion:
 
 
 def conclude(
-    kb: RuleBase,
-    marginals: Mapping[str, Array],
-    prior_marginals: Mapping[str, Array],
-    questions: Sequence[Question],
-    exact: bool = True,
+    kb: RuleBase, candidates: Candidates, marginals: Mapping[str, Array], questions: Sequence[Question], exact: bool
 ) -> Conclusion:
-    """The verdict by the hypotheses' probabilities, before any repair or decision is weighed."""
-    candidates = possible_verdicts(kb, rank_candidates(kb, marginals, prior_marginals))
+    """The verdict among these candidates by their probabilities, before any repair or decision is weighed."""
     stop = stop_on_beliefs(candidates) or stop_on_bits(marginals, questions)
     now, before = candidates.probabilities, candidates.prior_marginals
     found = list(candidates.where(now > 0.5 + 1e-9))
@@ -168,11 +163,11 @@ def with_decision(conclusion: Conclusion, plan: DecisionPlan, questions: Sequenc
 
 def named(candidates: Sequence[Candidate], conjunction: str, exact: bool) -> str:
     """The candidates with their probabilities, as in `pump (52%) or valve (40%)`."""
-    texts = (f"{c.label} ({chance_text(c.variable, c.probability, exact)})" for c in candidates[:_MOST_NAMED])
+    texts = (f"{c.label} ({chance_text(c.variable, c.probability, exact, c.error)})" for c in candidates[:_MOST_NAMED])
     return listing(texts, conjunction, _MOST_NAMED, total=len(candidates))
 
 
 def _is_news(candidate: Candidate) -> bool:
-    """Whether the answers have moved the candidate, or have removed the last doubt in it."""
+    """Whether the answers have moved the candidate by more than sampling could, or have removed all doubt in it."""
     now, before = candidate.probability, candidate.prior_marginal
-    return abs(now - before) > NEWS or before < 1 - 1e-9 < now
+    return abs(now - before) > NEWS + candidate.error or before < 1 - 1e-9 < now

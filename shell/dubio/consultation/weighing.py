@@ -95,7 +95,10 @@ class Weighing:
             if savings[-1] > _ROUNDING * self._blind:  # one is enough to go on asking
                 break
         shown = self._shown.item(self._repaired[first])
-        return Remedy(self._repairs[first], shown, self._blind, max(savings, default=0.0), self.posterior.exact)
+        name, value = self._repairs[first].key
+        exact = self.posterior.exact
+        error = 0.0 if exact else self.posterior.errors(self._troubles.faults.keys())[name].item(value)
+        return Remedy(self._repairs[first], shown, self._blind, max(savings, default=0.0), exact, error)
 
     def deserves_second_look(self, questions: Sequence[Question]) -> bool:
         """Whether some test is likely enough, for its cost, to make a listed fault a rival, or a rival the leader.

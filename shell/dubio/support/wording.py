@@ -1,5 +1,6 @@
 """Numbers, lists and labels as people read them. Every number format is here, so that all output agrees."""
 
+import math
 from collections.abc import Iterable
 
 _CERTAIN = 1 - 1e-14  # a sum of floats may fall this short of 1 though there is no doubt
@@ -20,21 +21,26 @@ def marked(text: str, exact: bool) -> str:
     return text if exact else f"≈{text}"
 
 
-def percent(probability: float, exact: bool = True) -> str:
-    """A whole percentage. Rounding never shows a doubt as a certainty."""
+def percent(probability: float, exact: bool = True, error: float = 0.0) -> str:
+    """A whole percentage, such as `26%`. Rounding never shows a doubt as a certainty.
+
+    `error` is half the 95% interval of one that was sampled, which then reads `≈26% ±2`.
+    """
     if 0 < probability < 0.01:
         text = "<1%"
     elif 0.99 < probability < _CERTAIN:
         text = ">99%"
     else:
         text = f"{probability:.0%}"
+    if error:
+        return marked(f"{text} ±{math.ceil(error * 100)}", exact=False)
     return marked(text, exact)
 
 
-def fine_percent(probability: float, exact: bool = True) -> str:
+def fine_percent(probability: float, exact: bool = True, error: float = 0.0) -> str:
     """A percentage that tells small ones apart, such as `2.4%` or `0.19%`. Among many rivals, all may be small."""
-    if probability >= 0.0995 or probability == 0:
-        return percent(probability, exact)
+    if probability >= 0.0995 or probability == 0 or error:
+        return percent(probability, exact, error)
     if probability < 0.00005:
         return marked("<.01%", exact)
     return marked(f"{probability:.1%}" if probability >= 0.00995 else f"{probability:.2%}", exact)

@@ -65,10 +65,11 @@ class Remedy(NamedTuple):
     cost_to_fix: float  # an estimate, for trying repairs in turn from now on
     saving: float  # what a test would save by coming before this repair, and not after it or never
     exact: bool = True
+    error: float = 0.0  # half the 95% interval of a `probability` that was sampled
 
     @property
     def chance(self) -> str:
-        return percent(self.probability, self.exact)
+        return percent(self.probability, self.exact, self.error)
 
     @property
     def due(self) -> bool:
