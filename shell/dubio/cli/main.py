@@ -24,6 +24,7 @@ COMMANDS = {
         "consult": "Hold a consultation in the terminal (the default command).",
         "run": "Give answers, and print each reasoner's beliefs and the next questions.",
         "query": "Ask the probability model about conditions and independence.",
+        "close": "Record what the fault of a saved consultation really was.",
     },
     "Teach": {
         "pitfalls": "Take the guided tour of where certainty factors go wrong.",
@@ -37,6 +38,7 @@ COMMANDS = {
         "sensitivity": "List the numbers on which a verdict hangs.",
         "graph": "Draw the rule graph.",
         "convert": "Convert networks and spreadsheets to rule files, and back.",
+        "publish": "Write a rule base as one web page that works offline.",
         "schema": "Print the JSON Schema of rule files, for editors.",
     },
     "Measure": {
