@@ -77,11 +77,9 @@ def test_the_search_counts_its_work_so_that_a_slow_machine_changes_nothing(monke
 
 
 def test_cases_are_varied_and_respect_ask_if():
-    kb, shares = dubio.load("car"), []
-    cases = worst_cases(dubio.Consultation(kb).snapshot, SearchLimits(answers=2, tries=150), shares.append).cases
+    cases = worst_cases(dubio.Consultation(kb).snapshot, SearchLimits(answers=2, tries=150)).cases
     assert len({case.disagreement.causes[0].code for case in cases if case.disagreement.causes}) >= 4
     assert len({case.disagreement.variable for case in cases}) >= 5
-    assert shares == sorted(shares) and shares[-1] == 1
     for answers, _, _ in cases:
         assert "cranking" not in answers or answers.get("starts") != Answer.certain(0)
 

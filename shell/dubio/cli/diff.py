@@ -1,12 +1,11 @@
 """`dubio diff`"""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import click
 
 from dubio.authoring.diff import report
-from dubio.authoring.diff.cases import DiffCase
 from dubio.authoring.diff.compare import SIMULATED_CASES, compare
 from dubio.authoring.diff.versions import load_versions
 from dubio.cli.options import hypothesis_option, json_option, reasoner_option
@@ -47,7 +46,7 @@ def command(
     dubio diff --git HEAD rules.yaml
     """
     before, after = load_versions(old, new, git, hypotheses)
-    diff = compare(before, after, cases, seed, reasoners or None, _with_progress_bar)
+    diff = compare(before, after, cases, seed, reasoners or None)
     run_options = [*_repeated("--hypothesis", hypotheses), *_repeated("--reasoner", reasoners)]
     if as_json:
         show_json(report.as_json(diff, new, run_options))
@@ -61,10 +60,3 @@ def command(
 def _repeated(option: str, values: Sequence[str]) -> list[str]:
     """The words that give an option once for each value."""
     return [word for value in values for word in (option, value)]
-
-
-def _with_progress_bar(cases: Sequence[DiffCase]) -> Iterable[DiffCase]:
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(cases, "Comparing", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

@@ -16,9 +16,9 @@ from dubio.cli.options import (
     open_consultation,
 )
 from dubio.cli.output import remark, say, show, show_json, write_export
-from dubio.consultation.snapshot import Snapshot
+from dubio.cli.progress import progress_hidden
 from dubio.disagreement.report import case_json, case_page, search_document, search_summary
-from dubio.disagreement.worst_cases import SearchLimits, WorstCase, WorstCases, worst_cases
+from dubio.disagreement.worst_cases import SearchLimits, WorstCase, worst_cases
 from dubio.formats.files import shell_command
 from dubio.model.assignments import format_assignment
 from dubio.model.errors import InputError
@@ -86,7 +86,7 @@ def command(
         raise InputError(f"the search starts from no answers; name the rules themselves, {session.source}")
     kb = snapshot.kb
     limits = SearchLimits(count, size, chance).with_effort(effort)
-    found = _search_with_progress_bar(snapshot, limits)
+    found = worst_cases(snapshot, limits)
     commands = [_consult_command(source, hypotheses, derived, _assignments(kb, case)) for case in found.cases]
     remark(remarks)
     if export:
@@ -108,22 +108,13 @@ def command(
         ctx.invoke(consult, source=source, answers=answers, reasoners=(), hypotheses=hypotheses, derived=derived)
 
 
-def _search_with_progress_bar(snapshot: Snapshot, limits: SearchLimits) -> WorstCases:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Trying sets of answers", total=1)
-        return worst_cases(snapshot, limits, lambda done: bar.update(task, completed=done))
-
-
 def _offer_to_open(count: int) -> int:
     """The number of the case that a user at a terminal picks, or 0 for none."""
     if not (count and sys.stdin.isatty() and sys.stdout.isatty()):
         return 0
     prompt = f"Open a case (1 to {count}), or press Enter to leave"
-    return int(click.prompt(prompt, 0, show_default=False, type=click.IntRange(0, count)))
+    with progress_hidden():
+        return int(click.prompt(prompt, 0, show_default=False, type=click.IntRange(0, count)))
 
 
 def _assignments(kb: RuleBase, case: WorstCase) -> list[str]:

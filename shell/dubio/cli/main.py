@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import click
 
+from dubio.cli.progress import progress_shown
 from dubio.model.errors import InputError, suggest
 from dubio.support.wording import printable
 
@@ -64,7 +65,9 @@ class CommandGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         if first in (*_NAMES, "-h", "--help", "--version"):
+            ctx.meta["command"] = first
             return super().parse_args(ctx, args)
+        ctx.meta["command"] = "consult"
         hint = suggest(first, _NAMES) if first.isalpha() else ""
         if hint and not _is_rule_base(first):
             raise click.UsageError(f"there is no command or rule base '{first}'{hint}", ctx)
@@ -86,10 +89,14 @@ class CommandGroup(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-        if sys.stdin is None:  # the caller has closed it
-            sys.stdin = io.StringIO()
+        for name in ("stdin", "stdout", "stderr"):
+            if getattr(sys, name) is None:  # the caller has closed it
+                setattr(sys, name, io.StringIO())
         try:
-            return super().invoke(ctx)
+            if ctx.meta["command"] in ("consult", "pitfalls"):
+                return super().invoke(ctx)
+            with progress_shown(plain="--plain" in ctx.args):
+                return super().invoke(ctx)
         except InputError as error:
             _fail(str(error))
         except BrokenPipeError:

@@ -7,7 +7,7 @@ timed, also in finding the causes by which cases are chosen, so every run agrees
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
@@ -25,6 +25,7 @@ from dubio.disagreement.work import inference_cost
 from dubio.model.answers import Answer, Answers
 from dubio.reasoners.cf.calculus import to_certainty, to_weight
 from dubio.reasoners.problem import Problem
+from dubio.support.progress import counted
 
 HEDGE = 0.6  # the certainty of the answers that are tried where certain ones show nothing
 _BEAM = 8  # sets extended for each of three kinds of promise
@@ -38,7 +39,6 @@ _REASONERS = ("bayes", "cf", "default")
 T = TypeVar("T")
 _Assignment = tuple[str, int]  # a variable and a value
 _Case = frozenset[_Assignment]  # a set of answers
-_Progress = Callable[[float], object]  # is told the share of the search that is done
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +90,7 @@ class _Score(NamedTuple):
     rise: tuple[float, _Assignment] | None  # the hypothesis that has gained most, after its gain
 
 
-def worst_cases(snapshot: Snapshot, limits: SearchLimits, progress: _Progress = lambda _: None) -> WorstCases:
+def worst_cases(snapshot: Snapshot, limits: SearchLimits) -> WorstCases:
     """Searches plausible certain answers, and failing those rare ones, and then hedged ones.
 
     The snapshot gives the base and the reasoners. Its own answers play no part.
@@ -99,7 +99,7 @@ def worst_cases(snapshot: Snapshot, limits: SearchLimits, progress: _Progress = 
     work = limits.work
     for least_chance, certainty in dict.fromkeys([strictest, (0.0, 1.0), (0.0, HEDGE)]):
         search = _Search(snapshot.supposing({}), limits, least_chance, certainty, work)
-        search.run(progress)
+        search.run()
         cases = search.varied_cases()
         work = search.work_left
         if cases or work <= 0:
@@ -128,7 +128,7 @@ class _Search:
         # Predicting gaps takes a table of each hypothesis against every question, which a crowd makes too large.
         self._crowded = any(is_crowded(kb.variables[name]) for name in kb.hypotheses)
 
-    def run(self, progress: _Progress) -> None:
+    def run(self) -> None:
         """Scores sets of one answer, then of two, and so on."""
         plausible: list[_Case] = [frozenset()]
         sizes = min(self._limits.answers, len(self._kb.questions))
@@ -137,14 +137,12 @@ class _Search:
             reserve = self.work_left * (1 - 1 / (sizes - size + 2))
             cases = self._larger_cases(plausible, reserve)
             plausible = []
-            for number, case in enumerate(cases, 1):
+            for case in counted(f"Trying sets of {size + 1} of up to {sizes} answers", cases):
                 if plausible and self.work_left < reserve:
                     self.exhaustive = False
                     break
                 if self._score(case):
                     plausible.append(case)
-                progress((size + number / len(cases)) / sizes)
-            progress((size + 1) / sizes)
 
     def varied_cases(self) -> list[WorstCase]:
         """The best case of each cause before a second of any, worst first. No set of answers comes twice."""
@@ -162,7 +160,7 @@ class _Search:
     def _best_cases(self) -> Iterable[WorstCase]:
         """The first case on the shortlist for each hypothesis and kind of cause."""
         best: dict[object, WorstCase] = {}
-        for number, (subject, case) in enumerate(self._shortlist()):
+        for number, (subject, case) in enumerate(counted("Finding the causes", self._shortlist())):
             if number >= self._limits.count and self.work_left < 0:
                 break
             self.work_left -= _CAUSE_COST * self._cost

@@ -1,7 +1,7 @@
 """Comparing two versions of a rule base: each case is run under both, and each reasoner's diagnoses are compared."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from dubio.consultation.lead import marginals_if_any
 from dubio.model.changes import describe_changes
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.beliefs import Belief, Scale
+from dubio.support.progress import counted
 
 SIMULATED_CASES = 200
 NOTICEABLE = 0.0005  # a smaller move of a belief is none, as under a case's usual tolerance
@@ -134,9 +135,8 @@ def compare(
     count: int = SIMULATED_CASES,
     seed: int = 0,
     reasoners: Sequence[str] | None = None,
-    track: Callable[[Sequence[DiffCase]], Iterable[DiffCase]] = iter,
 ) -> RuleBaseDiff:
-    """Compares two versions over their own cases and up to `count` simulated ones. `track` may show the progress."""
+    """Compares two versions over their own cases and up to `count` simulated ones."""
     before, after = Consultation(old, reasoners), Consultation(new, reasoners)
     cases = written_cases(old, new)
     if count:
@@ -148,7 +148,7 @@ def compare(
     verdict = None if leads[0] == leads[1] else ReasonerDiff(f"Verdict ({' → '.join(leads)})", Scale.WORD)
     old_candidates, new_candidates = _comparable_candidates(before, after)
     set_aside = {"old": Counter[str](), "new": Counter[str]()}
-    for case in track(cases):
+    for case in counted("Comparing cases", cases):
         for version, consultation in (("old", before), ("new", after)):
             consultation.restore(*case.starting_from(consultation.base))
             set_aside[version].update(consultation.unfit.keys())
