@@ -77,6 +77,7 @@ def test_the_search_counts_its_work_so_that_a_slow_machine_changes_nothing(monke
 
 
 def test_cases_are_varied_and_respect_ask_if():
+    kb = dubio.load("car")
     cases = worst_cases(dubio.Consultation(kb).snapshot, SearchLimits(answers=2, tries=150)).cases
     assert len({case.disagreement.causes[0].code for case in cases if case.disagreement.causes}) >= 4
     assert len({case.disagreement.variable for case in cases}) >= 5
