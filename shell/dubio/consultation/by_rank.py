@@ -32,6 +32,7 @@ from dubio.reasoners.protocol import Verdict
 from dubio.support.wording import listing
 
 _NOTHING_YET = "No hypothesis has support yet"
+_FEW_CONTESTS = 8
 _STRONG = 0.5  # a hypothesis above this is named beside the leader, if it rests on other findings
 
 
@@ -164,12 +165,15 @@ class RankLead:
             return False  # only an exception can take back a change of +1
         questions = self._still_to_ask()
         view = kb.view(self._column.name)
-        # Mostly the first two are enough to show that the race is open, and their rules are few of all.
-        front = self._contests.front_runners(self._verdict.beliefs)
-        if not self._are_settled([front], questions):
-            goals = {name for name, _ in front}
-            if self._contests.are_too_many(awaited_questions(view, answers, questions, goals), ()):
-                return True
+        # Mostly the first two, or a few contests, are enough to show that the race is open, and their rules are few.
+        samples = [[self._contests.front_runners(self._verdict.beliefs)]]
+        if len(self._contests.each) > _FEW_CONTESTS:
+            samples.append(self._contests.each[:_FEW_CONTESTS])
+        for sample in samples:
+            if not self._are_settled(sample, questions):
+                goals = {name for contest in sample for name, _ in contest}
+                if self._contests.are_too_many(awaited_questions(view, answers, questions, goals), ()):
+                    return True
         if self._are_settled(self._contests.each, questions):
             return False
         awaited = awaited_questions(view, answers, questions, kb.hypotheses)

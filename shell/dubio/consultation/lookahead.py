@@ -10,7 +10,7 @@ import numpy as np
 
 from dubio.consultation.ask_if import closed_questions
 from dubio.consultation.candidates import rank_candidates
-from dubio.consultation.open_rules import awaited_questions, still_to_ask
+from dubio.consultation.open_rules import awaited_questions, is_awaited, still_to_ask
 from dubio.consultation.panel import Panel
 from dubio.consultation.questions import Question
 from dubio.consultation.stopping import WORTHWHILE, remaining_entropy, stop_on_beliefs
@@ -57,7 +57,10 @@ def with_awaited_first(panel: Panel, answers: Answers, questions: Sequence[Quest
     """
     if len(questions) < 2 or (questions[0].worth > 0 and questions[0].exact) or not panel.kb.only_then_rules:
         return questions
-    awaited = awaited_questions(panel.kb, answers, still_to_ask(panel, answers, questions), panel.kb.hypotheses)
+    to_ask = still_to_ask(panel, answers, questions)
+    if is_awaited(panel.kb, answers, to_ask, questions[0].variable):
+        return questions
+    awaited = awaited_questions(panel.kb, answers, to_ask, panel.kb.hypotheses)
     gates = closed_questions(panel.kb, answers, awaited).waiting
     wanted = reachable(gates, awaited)
     best = next((question for question in questions if question.variable in wanted), questions[0])

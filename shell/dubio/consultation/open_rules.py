@@ -4,17 +4,19 @@ from collections.abc import Collection, Sequence
 
 from dubio.consultation.ask_if import closed_questions
 from dubio.consultation.panel import Panel
-from dubio.consultation.questions import Question
+from dubio.consultation.questions import Question, variables_asked
 from dubio.model.answers import Answers
 from dubio.model.conditions import ALWAYS, NEVER, Literal, simplify, variables_in
 from dubio.model.rulebase import RuleBase
 from dubio.model.variables import NO
 from dubio.support.graphs import reachable, reverse, strong_components
 
+_FEW_GOALS = 16
+
 
 def still_to_ask(panel: Panel, answers: Answers, questions: Sequence[Question]) -> list[str]:
     """The open questions, and then those whose `ask_if` waits for one of them."""
-    names = [question.variable for question in questions]
+    names = variables_asked(questions)
     waiting = closed_questions(panel.kb, answers, panel.gated).waiting
     opened = reachable(reverse(waiting), names)
     return names + [name for name in waiting if name in opened]
@@ -27,6 +29,15 @@ def awaited_questions(kb: RuleBase, answers: Answers, questions: Collection[str]
     """
     awaited = reachable(_OpenRules(kb, answers, frozenset(questions), goals).waits_for, goals)
     return [name for name in questions if name in awaited]
+
+
+def is_awaited(kb: RuleBase, answers: Answers, questions: Collection[str], name: str) -> bool:
+    """Whether this one of the questions could make a `then` rule fire or fail, on the way to a hypothesis."""
+    downstream = reachable(kb.children, [name])
+    goals = [goal for goal in kb.hypotheses if goal in downstream]
+    # A question that all of a large base reads is mostly awaited by the first few hypotheses, whose rules are few.
+    samples = [goals[:_FEW_GOALS], goals] if len(goals) > _FEW_GOALS else [goals]
+    return any(name in awaited_questions(kb, answers, questions, sample) for sample in samples)
 
 
 def awaits_strict_rule(panel: Panel, answers: Answers, questions: Sequence[Question], names: Collection[str]) -> bool:
