@@ -7,6 +7,7 @@ import click
 
 from dubio.cli.options import export_option, force_option, json_option
 from dubio.cli.output import show, show_json, write_export
+from dubio.cli.progress import progress_hidden
 from dubio.lessons import pages
 from dubio.lessons.lesson import Study, lesson_files, open_lesson
 
@@ -33,7 +34,8 @@ def command(lesson: str | None, as_json: bool, export: Path | None, force: bool,
     elif export:
         return
     elif not plain and sys.stdin.isatty() and sys.stdout.isatty():
-        _run_tour(chosen)
+        with progress_hidden():
+            _run_tour(chosen)
     elif chosen:
         show(pages.as_document(chosen, chosen.first_parameter))
     else:

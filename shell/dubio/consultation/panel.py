@@ -22,6 +22,7 @@ from dubio.reasoners.plugins import vetted_problem, vetted_verdict
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Reasoner, Verdict
 from dubio.reasoners.registry import choose
+from dubio.support.progress import progress
 
 if TYPE_CHECKING:
     from dubio.reasoners.probability.posterior import Posterior
@@ -44,7 +45,7 @@ class Column:
         """The compiled reasoner, for as long as the block runs. Whatever goes wrong in it becomes a `Problem`."""
         if self._timeless:
             raise Problem("This reasoner has no notion of time, and the rules speak of previous steps.")
-        with self._lock:
+        with self._lock, progress(self.title):
             try:
                 if self._reasoner is None:
                     self._reasoner = self.kind(Context(self._kb.view(self.name), self._options, self._shared))

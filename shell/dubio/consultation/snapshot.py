@@ -27,6 +27,7 @@ from dubio.reasoners.beliefs import Belief, Scale
 from dubio.reasoners.plugins import vetted_account
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Reasoner, Verdict
+from dubio.support.progress import progress
 
 if TYPE_CHECKING:
     from dubio.reasoners.probability.posterior import Posterior
@@ -144,17 +145,22 @@ class Snapshot:
     def questions(self) -> Sequence[Question]:
         """The open questions, best first."""
         if self._questions is None:
-            plan = self._workable_plan()
-            ranked: Sequence[Question] = rank_questions(self.panel, self.answers, plan, self.by_bits)
-            if not plan:
-                ranked = with_awaited_first(self.panel, self.answers, with_pair_first(self.panel, self.answers, ranked))
-            self._questions = ranked
+            with progress("Ranking the questions"):
+                self._questions = self._rank_questions()
         return self._questions
 
     def conclusion(self) -> Conclusion:
         if self._conclusion is None:
-            self._conclusion = self._conclude()
+            with progress("Reaching a verdict"):
+                self._conclusion = self._conclude()
         return self._conclusion
+
+    def _rank_questions(self) -> Sequence[Question]:
+        plan = self._workable_plan()
+        ranked = rank_questions(self.panel, self.answers, plan, self.by_bits)
+        if plan:
+            return ranked
+        return with_awaited_first(self.panel, self.answers, with_pair_first(self.panel, self.answers, ranked))
 
     def _workable_plan(self) -> DecisionPlan | None:
         """The plan, or None if the decisions cannot be weighed. Questions are then ranked by bits."""

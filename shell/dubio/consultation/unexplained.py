@@ -23,20 +23,17 @@ def unexplained_findings(
     if not found or len(kb.hypotheses) < 2:
         return {}
     known = {**answers, **kb.hierarchy.implied(answers)}
+    found_values = {(candidate.variable.name, candidate.value) for candidate in found}
     unexplained = {}
     for name, value in _abnormal_answers(panel, answers):
         if _follows_from_answers(kb, known, name, value):
             continue
-        if any(_is_among(candidate, causes_of(kb, known, name, value)) for candidate in found):
+        if not found_values.isdisjoint(causes_of(kb, known, name, value)):
             continue
         causes = set(causes_of(kb, known, name, value))
         if suspects := [c for c in candidates if (c.variable.name, c.value) in causes and not c.ordinary]:
             unexplained[name] = suspects
     return unexplained
-
-
-def _is_among(candidate: Candidate, causes: Iterator[Value]) -> bool:
-    return (candidate.variable.name, candidate.value) in causes
 
 
 def _abnormal_answers(panel: Panel, answers: Answers) -> Iterator[Value]:
