@@ -5,11 +5,14 @@ import random
 import subprocess
 import sys
 import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from dubio import Consultation, InputError, load
+from dubio.consultation.closure import Closure, TrueFault
+from dubio.consultation.saved_case import read_case
 from dubio.consultation.saving import ConsultationFile, saved
 
 SNEEZE = Path("tests/cases/causes-sneeze.yaml").read_text()
@@ -123,9 +126,11 @@ def test_a_kill_while_saving_loses_no_answer_that_was_confirmed(rules):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "upgrade Dubio"),
+        ({"format": 4}, "upgrade Dubio"),
         ({"answers": {"cat": [1]}}, "damaged"),
         ({"earlier": [{}]}, "damaged"),
+        ({"closed": {"faults": ["cold"]}}, "its 'closed'"),
+        ({"quotes": {"cat": 1}}, "damaged"),
         ({"title": None}, "its 'title'"),
         ({"options": {"method": "guess"}}, "dubio: cannot be resumed"),
         ({"source": "gone.yaml", "rules": "{"}, "needs gone.yaml"),
@@ -148,14 +153,15 @@ def test_files_saved_in_format_1_open_whole():
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in KEPT.iterdir()))
-def test_a_file_of_format_1_resumes_as_it_was_left_and_again_once_saved_in_format_2(tmp_path, name):
+def test_a_file_of_an_earlier_format_resumes_as_it_was_left_and_again_once_saved(tmp_path, name):
     """`car` and `network` give answers at the start, which these files lack or contradict."""
     left = json.loads((KEPT / name).read_bytes())
     (path := tmp_path / name).write_bytes((KEPT / name).read_bytes())
     for _ in range(2):
         file, _ = ConsultationFile.resume(path)
         assert file.consultation.written() == left["answers"] and not file.consultation.unfit
-        assert file.consultation.panel.options.lead is None
+        assert file.consultation.panel.options.lead == left["options"].get("lead")
+        assert read_case(path).answers == left["answers"] and read_case(path).closure is None
         file.save()
         now = json.loads(path.read_bytes())
         assert (now["format"], now["earlier"], now["reasoners"]) == (2, left["earlier"], left["reasoners"])
@@ -204,3 +210,18 @@ def test_a_file_with_a_byte_order_mark_is_saved_in_place(rules):
     file, _ = ConsultationFile.resume(path)
     file.save()
     assert file.path == path
+
+
+@pytest.mark.parametrize("layout", [None, {"indent": 1, "sort_keys": True}, {}])
+def test_a_closed_case_is_in_a_format_that_earlier_releases_refuse_and_reads_back_whole(rules, layout):
+    file = begin(rules, sneezes="yes")
+    time = datetime.fromisoformat("2026-03-01T09:30:00+05:30")
+    closure = Closure(time, (TrueFault("cold", "yes", "A cold"),), ("dust",), 'a note,\n "rules": of two lines', "T-1")
+    file.consultation.closure = closure
+    file.save()
+    record = json.loads(file.path.read_text())
+    if layout is not None:
+        file.path.write_text(json.dumps(record, **layout))
+    assert (record["format"], record["closed"]["time"]) == (3, "2026-03-01T09:30:00+05:30")
+    assert read_case(file.path).closure == ConsultationFile.resume(file.path)[0].consultation.closure == closure
+    assert read_case(file.path).source == str(rules)

@@ -6,8 +6,10 @@ from types import MappingProxyType
 
 from dubio.consultation.acting import repairs, time
 from dubio.consultation.acting.decisions import pending_decisions
+from dubio.consultation.closure import Closure, KnownFaults
 from dubio.consultation.conclusion import Conclusion
 from dubio.consultation.history import Stage, StageRecord, Written, latest_first, repairs_tried
+from dubio.consultation.lead import marginals_if_any
 from dubio.consultation.panel import Panel
 from dubio.consultation.questions import Question
 from dubio.consultation.snapshot import Snapshot
@@ -43,6 +45,7 @@ class Consultation:
         self._undo: list[Mapping[str, Answer | None] | Stage] = []
         self._snapshot: Snapshot | None = None
         self._by_bits = False
+        self.closure: Closure | None = None  # what the fault really was, once the case is closed
 
     @property
     def panel(self) -> Panel:
@@ -128,6 +131,24 @@ class Consultation:
         self._end(stage, standing | known)
         return [name for name in stale if name not in known]
 
+    def known_faults(self) -> KnownFaults:
+        """The faults that the base knows, with which the case can be closed."""
+        return KnownFaults(self.kb, marginals_if_any(self.panel, {}))
+
+    def close(
+        self, faults: str | Iterable[str], new_faults: str | Iterable[str] = (), *, note: str = "", ticket: str = ""
+    ) -> Closure:
+        """Records what the fault really was, in place of any earlier record. With no fault at all, nothing was wrong.
+
+        `faults` are names or labels that the base knows, and `new_faults` are those that it lacks, in any words.
+        """
+        self.closure = self.known_faults().closure(_several(faults), _several(new_faults), note, ticket)
+        return self.closure
+
+    def reopen(self) -> None:
+        """Makes a closed case an open one. The answers stay."""
+        self.closure = None
+
     def rank_by_bits(self, on: bool) -> None:
         """In a file with utilities, ranks and stops by entropy rather than by the value of information."""
         self._by_bits = on
@@ -144,8 +165,7 @@ class Consultation:
 
     def verdict(self, reasoner: str, variables: Iterable[str] | None = None) -> Verdict:
         """The beliefs, with their notes and error bars."""
-        variables = [variables] if isinstance(variables, str) else variables
-        names = None if variables is None else [self.kb.variable(name).name for name in variables]
+        names = None if variables is None else [self.kb.variable(name).name for name in _several(variables)]
         return self.snapshot.verdict(reasoner, names)
 
     def questions(self) -> Sequence[Question]:
@@ -240,3 +260,8 @@ class Consultation:
         self._answers = dict(answers)
         self.unfit = {}
         self._snapshot = None
+
+
+def _several(names: str | Iterable[str]) -> Iterable[str]:
+    """One name stands for a list of one, and not for its letters."""
+    return [names] if isinstance(names, str) else names

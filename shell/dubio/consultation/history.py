@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import NamedTuple
 
 from dubio.consultation.acting.repairs import Fault
@@ -20,6 +21,7 @@ class StageRecord(NamedTuple):
     answers: Written
     tried: tuple[str, str] | None = None  # the variable and its faulty value; None for a step of time
     worked: bool = False
+    quotes: Mapping[str, str] = MappingProxyType({})  # by variable: the line of a log that answered it
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -1,6 +1,5 @@
 """A consultation's file: rewritten whole at every answer, private, and complete without the rule file."""
 
-import json
 import os
 import re
 import secrets
@@ -8,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from platformdirs import user_state_path
 
 from dubio.consultation.base_copy import BaseCopy, Copier, written_out
 from dubio.consultation.consultation import Consultation
-from dubio.consultation.history import StageRecord
+from dubio.consultation.saved_case import MAX_SAVED_BYTES, SavedCase, decode_case, encode_case, read_case
 from dubio.formats.drafts import locked
-from dubio.formats.files import MAX_BYTES, decode, read_bytes, refuse, write_file
+from dubio.formats.files import read_bytes, refuse, write_file
 from dubio.formats.hpo.rare_diseases import release_of
 from dubio.formats.loading import PHENOPACKET_SUFFIX, RARE_DISEASES, SAVED_SUFFIX, bundled, is_rare_diseases, load
 from dubio.formats.phenopackets import write_phenopacket
@@ -26,22 +25,8 @@ from dubio.model.rulebase import RuleBase
 from dubio.reasoners.context import Options
 from dubio.reasoners.registry import installed
 
-FORMAT = 2  # format 1 is the same without `files` and `options.lead`, and so is read in the same way
 SUFFIX = SAVED_SUFFIX
 CASE_SUFFIXES = (SUFFIX, PHENOPACKET_SUFFIX)  # the files that `ConsultationFile.export` writes
-MAX_SAVED_BYTES = 4 * MAX_BYTES  # room for a copy of the largest base, however badly it packs
-_SHAPE = {
-    "title": str,
-    "source": str,
-    "hypotheses": list,
-    "reasoners": list,
-    "options": dict,
-    "answers": dict,
-    "earlier": list,
-    "rules": str,
-    "files": dict,
-    "release": str,
-}
 
 
 class SavedSummary(NamedTuple):
@@ -82,7 +67,7 @@ class ConsultationFile:
 
     def prepare(self) -> None:
         """Does the slow half of the first save, so that a background thread can do it beforehand."""
-        self._copy_as_json()
+        self._content()
 
     def save(self) -> None:
         """Writes the file, or raises `InputError`. If another process has written it, `path` moves to a new one."""
@@ -110,21 +95,23 @@ class ConsultationFile:
     @classmethod
     def resume(cls, path: Path) -> tuple["ConsultationFile", list[str]]:
         """Opens a saved consultation under today's rule file, or else under its own copy. Says what has changed."""
-        record = _read(path)
-        copier, differences = _base_of(record, path)
-        missing = [name for name in record["reasoners"] if name not in installed()]
+        content = read_bytes(path, MAX_SAVED_BYTES)
+        case, copy = decode_case(content, path)
+        copier, differences = _base_of(case, copy, path)
+        missing = [name for name in case.reasoners if name not in installed()]
         differences += [f"The reasoner '{name}' is not installed here." for name in missing]
-        options = {key.name: str(value) for key in fields(Options) if (value := record["options"].get(key.name))}
+        options = {key.name: str(value) for key in fields(Options) if (value := case.options.get(key.name))}
         if options.get("lead") in missing:
             del options["lead"]
-        reasoners = [name for name in record["reasoners"] if name not in missing]
+        reasoners = [name for name in case.reasoners if name not in missing]
         try:
             consultation = Consultation(copier.kb, reasoners or None, **options)
         except InputError as error:
             raise refuse(path, f"cannot be resumed: {error}") from None
-        differences += consultation.restore(record["answers"], [_stage(stage) for stage in record["earlier"]])
-        file = cls(consultation, record["source"], record["hypotheses"], path, copier)
-        file._on_disk = record["content"]
+        differences += consultation.restore(case.answers, case.earlier)
+        consultation.closure = case.closure
+        file = cls(consultation, case.source, case.hypotheses, path, copier)
+        file._on_disk = content
         return file, differences
 
     def _new_path(self) -> Path:
@@ -132,29 +119,28 @@ class ConsultationFile:
         stem = re.sub(r'[\x00-\x1f<>:"/\\|?*.]', "-", Path(self.source).stem[:40])
         return home() / f"{stem}-{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(3)}{SUFFIX}"
 
-    def _copy_as_json(self) -> bytes:
+    def _base_copy(self) -> BaseCopy:
         if self.source == RARE_DISEASES:  # it is installed, and a copy would take seconds to write at each answer
-            return BaseCopy(release=release_of(self.consultation.base)).json
+            return BaseCopy(release=release_of(self.consultation.base))
         copier = self._copier
         if copier.kb is not self.consultation.base:
             copier = self._copier = Copier(self.consultation.base)
-        return copier.copy().json
+        return copier.copy()
 
     def _content(self) -> bytes:
-        """The file's JSON. Only the few keys before the copy of the base are encoded afresh at each answer."""
-        panel = self.consultation.panel
-        record = {
-            "format": FORMAT,
-            "title": panel.kb.title,
-            "source": self.source,
-            "hypotheses": self.hypotheses,
-            "reasoners": list(panel.columns),
-            "options": asdict(panel.options),
-            "earlier": [stage._asdict() for stage in self.consultation.records()],
-            "answers": self.consultation.written(),
-        }
-        head = json.dumps(record, ensure_ascii=False, indent=1).removesuffix("\n}")
-        return b"".join([head.encode(errors="backslashreplace"), b",\n ", self._copy_as_json(), b"\n}\n"])
+        consultation = self.consultation
+        panel = consultation.panel
+        case = SavedCase(
+            title=panel.kb.title,
+            source=self.source,
+            hypotheses=self.hypotheses,
+            reasoners=list(panel.columns),
+            options=asdict(panel.options),
+            earlier=consultation.records(),
+            answers=consultation.written(),
+            closure=consultation.closure,
+        )
+        return encode_case(case, self._base_copy())
 
 
 def _lasting_name(source: str) -> str:
@@ -170,81 +156,35 @@ def saved(most: int = 20) -> list[SavedSummary]:
     for path in sorted(filter(os.path.isfile, home().glob(f"*{SUFFIX}")), key=os.path.getmtime, reverse=True)[:most]:
         when = datetime.fromtimestamp(path.stat().st_mtime)
         try:
-            record = _read(path)
-            found.append(SavedSummary(path, record["title"], len(record["answers"]), when))
+            case = read_case(path)
+            found.append(SavedSummary(path, case.title, len(case.answers), when))
         except InputError:  # listed all the same: opening it says what is wrong
             found.append(SavedSummary(path, path.name, 0, when))
     return found
 
 
-def _read(path: Path) -> dict[str, Any]:
-    """The file's JSON, checked for its format and shape."""
-    content = read_bytes(path, MAX_SAVED_BYTES)
-    text = decode(content, path)
-    try:
-        record = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise refuse(path, f"is not a saved consultation, or is damaged at line {error.lineno}") from None
-    except (ValueError, RecursionError):
-        record = None
-    if not isinstance(record, dict) or not isinstance(record.get("format"), int):
-        raise refuse(path, "is not a saved consultation")
-    if not 1 <= record["format"] <= FORMAT:
-        raise refuse(path, f"has format {record['format']}, and this Dubio reads 1 to {FORMAT}; upgrade Dubio")
-    record.setdefault("release", "")
-    if record.setdefault("files", {}) or record["release"]:
-        record["rules"] = ""  # the one copy stands in place of the other
-    for key, kind in _SHAPE.items():
-        if not isinstance(record.get(key), kind):
-            raise refuse(path, f"is damaged: its '{key}' is missing, or is not as Dubio writes it")
-    if not _well_formed(record):
-        raise refuse(path, "is damaged: a name, an answer or an earlier stage is not as Dubio writes it")
-    return record | {"content": content}
-
-
-def _well_formed(record: dict[str, Any]) -> bool:
-    texts = [*record["hypotheses"], *record["reasoners"], *record["files"].values()]
-    written = [record["answers"]]
-    for stage in record["earlier"]:
-        match stage:
-            case {"answers": dict(answers), "tried": None | [str(), str()], "worked": bool()}:
-                written.append(answers)
-            case _:
-                return False
-    hedges = [answer for answers in written for answer in answers.values() if not isinstance(answer, str)]
-    return all(isinstance(text, str) for text in texts) and all(
-        isinstance(hedge, dict) and all(isinstance(c, int | float) and 0 <= c <= 1 for c in hedge.values())
-        for hedge in hedges
-    )
-
-
-def _stage(stage: dict[str, Any]) -> StageRecord:
-    return StageRecord(stage["answers"], stage["tried"] and tuple(stage["tried"]), stage["worked"])
-
-
-def _base_of(record: dict[str, Any], path: Path) -> tuple[Copier, list[str]]:
+def _base_of(case: SavedCase, copy: BaseCopy, path: Path) -> tuple[Copier, list[str]]:
     """The base to resume with, in its copier, and remarks on how it differs from the one that was saved."""
-    if record["release"]:
-        kb = load(record["source"], record["hypotheses"] or None)
-        change = f"These answers were given under HPO's release {record['release']}, and this is {release_of(kb)}."
-        return Copier(kb), [] if release_of(kb) == record["release"] else [change]
-    copy = BaseCopy(record["rules"], record["files"])
+    if copy.release:
+        kb = load(case.source, case.hypotheses or None)
+        change = f"These answers were given under HPO's release {copy.release}, and this is {release_of(kb)}."
+        return Copier(kb), [] if release_of(kb) == copy.release else [change]
     try:
-        copier = Copier(load(record["source"], record["hypotheses"] or None))
+        copier = Copier(load(case.source, case.hypotheses or None))
     except InputError as error:
         try:
-            copier = Copier(copy.open(path, record["hypotheses"]), copy)
+            copier = Copier(copy.open(path, case.hypotheses), copy)
         except InputError as damage:
-            message = f"needs {record['source']}, which does not open, since its own copy of that is damaged"
+            message = f"needs {case.source}, which does not open, since its own copy of that is damaged"
             raise refuse(path, f"{message} ({damage.diagnostics[0].message})") from None
-        if not os.path.exists(record["source"]):
+        if not os.path.exists(case.source):
             return copier, ["The rule file is not here, so this uses the copy saved with the answers."]
         return copier, [
             "The rule file is broken, so this uses the copy saved with the answers.",
             str(error.diagnostics[0]),
         ]
     try:
-        changes = _changes_since(copy, copier, path, record["hypotheses"])
+        changes = _changes_since(copy, copier, path, case.hypotheses)
     except InputError:
         return copier, ["The copy of the rules saved with the answers cannot be compared with the rule file."]
     return copier, ["The rule file has changed since these answers were given.", *changes] if changes else []
