@@ -16,6 +16,7 @@ from dubio.cli.options import (
     phenopackets_argument,
 )
 from dubio.cli.output import remark
+from dubio.cli.progress import progress_hidden
 from dubio.consultation.saver import Opened, Saver
 from dubio.consultation.saving import SUFFIX, saved
 from dubio.formats.files import refuse, shell_command
@@ -97,7 +98,8 @@ def _hold_on_screen(opened: Opened | None, start: Callable[[str], Opened]) -> No
     from dubio.tui.app import DubioApp
 
     app = DubioApp(opened, start)
-    app.run()
+    with progress_hidden():
+        app.run()
     remark(app.farewells)
     savers = [screen.controller.saver for screen in app.consultations]
     for saver in savers:

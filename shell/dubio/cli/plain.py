@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import assert_never
 
 from dubio.cli.output import remark, say, show, write_export
+from dubio.cli.progress import progress_hidden
 from dubio.consultation.acting.repairs import Fault, faults
 from dubio.consultation.conclusion import Conclusion
 from dubio.consultation.dialogue import (
@@ -85,7 +86,8 @@ def _read_lines(dialogue: Dialogue, saver: Saver) -> None:
     consultation = dialogue.consultation
     while True:
         asked = _put_prompt(dialogue)
-        line = sys.stdin.readline()
+        with progress_hidden():
+            line = sys.stdin.readline()
         if not line or (fold(line) in ("quit", "q") and not _is_value(asked, line)):
             break
         try:

@@ -1,8 +1,10 @@
 """A consultation: the answers so far, with the repairs tried and the steps of time gone by."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
+from typing import Self
 
 from dubio.consultation.acting import repairs, time
 from dubio.consultation.acting.decisions import pending_decisions
@@ -67,6 +69,14 @@ class Consultation:
     @property
     def answers(self) -> Answers:
         return self.snapshot.answers
+
+    def fork(self) -> Self:
+        """A consultation that goes on from here on its own, with nothing to undo. The compiled reasoners are shared."""
+        fork = copy.copy(self)
+        fork._answers = dict(self._answers)
+        fork._undo = []
+        fork._snapshot = None
+        return fork
 
     def answer(self, variable: str, value: Typed | Mapping[str, float] | None, certainty: float = 1.0) -> None:
         """Gives or changes an answer: a value, a number, a mapping from values to certainties, or "unknown"."""
