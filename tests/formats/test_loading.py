@@ -2,13 +2,15 @@ import os
 from pathlib import Path
 
 import pytest
+import yaml
 
 from dubio.formats.files import MAX_BYTES
-from dubio.formats.loading import bundled, load, locate
+from dubio.formats.loading import bundled, load, loads, locate
 from dubio.formats.rules.editing import add_case
 from dubio.model.answers import Answer
 from dubio.model.cases import Case
 from dubio.model.errors import InputError
+from tests.formats.rules.samples import meaning
 
 
 @pytest.fixture
@@ -127,3 +129,33 @@ def test_includes_that_loop_or_are_missing_or_go_too_deep(write):
     assert "did you mean 'b.yaml'" in refusal(write("c.yaml", "include: b.yml"))
     chain = [write(f"{depth}.yaml", f"include: {depth + 1}.yaml") for depth in range(40)]
     assert "limit" in refusal(chain[0])
+
+
+@pytest.mark.parametrize("name", ["car", "burglary", "bacteria"])
+def test_text_and_a_mapping_give_the_base_that_the_file_gives(name):
+    text = bundled()[name].read_text()
+    assert meaning(loads("\ufeff" + text)) == meaning(load(name)) == meaning(load(yaml.safe_load(text)))
+
+
+def test_the_errors_of_a_mapping_name_the_path_to_them():
+    assert refusal({"variables": {"flu": {"prior": 2}}, "rules": ({"if": "flue", "then": "flu"},)}).splitlines() == [
+        "<mapping>['rules'][0]['if']: there is no variable 'flue'; did you mean 'flu'?",
+        "<mapping>['variables']['flu']['prior']: 2 is not between 0 and 1; for a percentage, write 2%",
+    ]
+    assert "type object will not do" in refusal({"variables": {"flu": {"ask": object()}}})
+    endless = {}
+    endless["variables"] = endless
+    assert "holds itself" in refusal(endless)
+
+
+def test_text_is_never_taken_for_a_name_nor_a_name_for_text():
+    assert "read text with `loads`" in refusal("variables:\n  a: {}")
+    with pytest.raises(InputError, match="this is not a rule file"):
+        loads("car")
+
+
+def test_a_file_names_its_reasoners_and_overrules_its_includes(write):
+    write("part.yaml", "reasoners: [CF, naive, cf]\nvariables: {a: {}}")
+    assert loads("include: part.yaml").reasoners == ("cf", "naive")
+    assert loads("include: part.yaml\nreasoners: bayes").reasoners == ("bayes",)
+    assert "did you mean 'bayes'" in refusal({"reasoners": ["bays"], "variables": {"a": None}})

@@ -1,17 +1,19 @@
 """Opening a rule base of any format, by its path or its bundled name."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
-from dubio.formats.files import read_text, refuse, shell_command
+from dubio.formats.files import MAX_BYTES, read_text, refuse, shell_command
 from dubio.formats.networks.packing import unpacked_name
 from dubio.formats.other_formats import refuse_other_formats
-from dubio.formats.rules.reader import parse
-from dubio.model.errors import suggest
+from dubio.formats.rules.reader import NO_FILE, parse
+from dubio.model.errors import InputError, suggest
 from dubio.model.rulebase import RuleBase
 from dubio.support.names import fold
+from dubio.support.progress import progress
 
 RULE_SUFFIXES = (".yaml", ".yml")
 NETWORK_SUFFIXES = (".bif", ".xml", ".bifxml", ".xmlbif", ".net", ".xdsl")
@@ -22,17 +24,33 @@ HPO_SUFFIXES = (".obo", ".hpoa")
 RARE_DISEASES = "rare-diseases"  # the name of the base that is built from the Human Phenotype Ontology
 
 
-def load(source: str | Path, hypotheses: Iterable[str] | None = None) -> RuleBase:
-    """Opens a rule file, a network file or a bundled base, or raises an InputError that says what is wrong.
+def load(source: str | Path | Mapping[str, Any], hypotheses: Iterable[str] | None = None) -> RuleBase:
+    """Opens a rule file, a network file, a bundled base, or a mapping that has the keys of a rule file.
 
-    `hypotheses`, if any are given, are diagnosed in place of the file's.
+    Raises an InputError that says what is wrong. `hypotheses`, if any are given, are diagnosed in place of the file's.
     """
-    chosen = [hypotheses] if isinstance(hypotheses, str) else list(hypotheses or ())
+    if isinstance(source, Mapping):
+        return _diagnosing(parse(source), _names(hypotheses))
+    if "\n" in str(source) and not os.path.exists(source):
+        raise InputError("this has several lines, and `load` takes a file's name; read text with `loads`")
+    with progress(f"Loading {Path(source).name}"):
+        return _open(source, _names(hypotheses))
+
+
+def loads(text: str, hypotheses: Iterable[str] | None = None) -> RuleBase:
+    """Reads the text of a rule file, as `load` reads the file. Its includes are looked for in the working folder."""
+    if not isinstance(text, str):
+        raise InputError(f"`loads` takes text, not {type(text).__name__}; `load` takes a path or a mapping")
+    if len(text) > MAX_BYTES:
+        raise refuse(NO_FILE, f"is larger than the limit of {MAX_BYTES >> 20} MiB", "limit")
+    return _diagnosing(parse(text.removeprefix("\ufeff")), _names(hypotheses))
+
+
+def _open(source: str | Path, chosen: list[str]) -> RuleBase:
     if is_rare_diseases(source):
         from dubio.formats.hpo.releases import installed_base  # imported on use, to keep start-up short
 
-        kb = installed_base(RARE_DISEASES)
-        return kb.diagnosing(chosen) if chosen else kb
+        return _diagnosing(installed_base(RARE_DISEASES), chosen)
     path = locate(source)
     if is_network(path):
         from dubio.formats.networks.reading import read_network  # imported on use, to keep start-up short
@@ -47,8 +65,15 @@ def load(source: str | Path, hypotheses: Iterable[str] | None = None) -> RuleBas
     if path.suffix.lower() in SHEET_SUFFIXES:
         command = shell_command(["dubio", "convert", path, path.with_suffix(".yaml")])
         raise refuse(path, f"is a spreadsheet; make a rule file of it first: {command}", "spreadsheet")
-    kb = parse(read_text(path), str(path))
-    return kb.diagnosing(chosen) if chosen else kb
+    return _diagnosing(parse(read_text(path), str(path)), chosen)
+
+
+def _names(hypotheses: Iterable[str] | None) -> list[str]:
+    return [hypotheses] if isinstance(hypotheses, str) else list(hypotheses or ())
+
+
+def _diagnosing(kb: RuleBase, hypotheses: list[str]) -> RuleBase:
+    return kb.diagnosing(hypotheses) if hypotheses else kb
 
 
 def is_rare_diseases(source: str | Path) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import compress
 from operator import is_not
@@ -24,6 +24,8 @@ class Answer:
 
     certainties: tuple[tuple[int, float], ...] = ()  # (value, certainty above 0) in the values' order; none if unknown
     numbers: tuple[Decimal, ...] = ()  # of a numeric variable: the number typed for each of those bands
+    quote: str = field(default="", compare=False)  # the line of a log that showed it; empty if a person gave it
+    line_number: int = field(default=0, compare=False)  # of that line, from 1
 
     @classmethod
     def certain(cls, value: int) -> "Answer":

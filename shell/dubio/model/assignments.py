@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dubio.model.answers import Answer, parse_typed_answer
 from dubio.model.errors import Diagnostic, InputError
 from dubio.model.rulebase import RuleBase
-from dubio.model.variables import NO, YES, Variable
-from dubio.support.names import fold
+from dubio.model.tick_lists import parse_ticks, tick_list_lines
+from dubio.model.variables import Variable
 
 
 def parse_assignments(kb: RuleBase, texts: Iterable[str]) -> dict[str, Answer]:
@@ -41,21 +41,7 @@ def _parse(kb: RuleBase, text: str) -> dict[str, Answer]:
     if not splits:
         raise InputError(f"'{text}' has no value; write NAME=VALUE, as in {text}=yes")
     name, value = next((split for split in splits if split[0] in kb.variables), splits[0])
-    if name not in kb.variables:
-        tick_list = [line for line in kb.variables.values() if line.group and fold(line.group) == fold(name)]
-        if tick_list:
-            return parse_ticks(tick_list, value)
+    if name not in kb.variables and (lines := tick_list_lines(kb, name)):
+        return parse_ticks(lines, value)
     variable = kb.variable(name)
     return {variable.name: parse_typed_answer(variable, value)}
-
-
-def parse_ticks(lines: list[Variable], text: str) -> dict[str, Answer]:
-    """A tick-list's answer: the titles of the lines that hold, `none` or `unknown`."""
-    ticked = {fold(part) for part in text.split(",") if part.strip()}
-    titles = {fold(line.title) for line in lines}
-    if ticked == {"unknown"} and "unknown" not in titles:
-        return {line.name: Answer() for line in lines}
-    if strays := sorted(ticked - titles - {"none"}):
-        choices = ", ".join(line.title for line in lines)
-        raise InputError(f"'{lines[0].group}' has no value '{strays[0]}'; choose from {choices}, or none")
-    return {line.name: Answer.certain(YES if fold(line.title) in ticked else NO) for line in lines}

@@ -9,7 +9,7 @@ from dubio.model.tables import DenseTable, RowTable
 from dubio.model.variables import YES, Variable
 from dubio.support.wording import listing
 
-_SETTINGS = ("cf_threshold", "horizon", "broken", "lead", "given", "otherwise", "calibration")
+_SETTINGS = ("cf_threshold", "horizon", "broken", "lead", "reasoners", "given", "otherwise", "calibration")
 
 
 def describe_changes(old: RuleBase, new: RuleBase) -> list[str]:

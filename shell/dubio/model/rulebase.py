@@ -43,6 +43,7 @@ class RuleBase:
     given: Answers = field(default_factory=dict)  # the answers that a consultation starts with
     otherwise: str = ""  # what to do when the fault is none that the base knows
     calibration: Calibration | None = None  # how far the probabilities trust the answers; in full if None
+    reasoners: tuple[str, ...] = ()  # those to show side by side, if the file names any
     seen_by: str | None = None  # the reasoner whose `view` this is, where that differs from the file's base
 
     def __repr__(self) -> str:

@@ -20,6 +20,7 @@ cf_threshold: 30%
 horizon: 3
 broken: fever or signs is rash
 lead: CF
+reasoners: [CF, bayes]
 given: {fever: yes, signs: [cough], temperature: 39}
 otherwise: See a doctor.
 thresholds: [temperature >= 41]
@@ -101,4 +102,5 @@ def meaning(kb):
         [(u.when, u.amount) for u in kb.utilities],
         [(c.name, c.answers, c.expect, c.tolerance, c.earlier) for c in kb.cases],
         (kb.title, kb.description, kb.cf_threshold, kb.horizon, kb.broken, kb.lead, kb.given, kb.otherwise),
+        kb.reasoners,
     )

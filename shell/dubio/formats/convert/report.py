@@ -58,6 +58,7 @@ def lost_in_network(kb: RuleBase) -> list[str]:
         "tick-lists": any(v.group for v in variables),
         "calibration (the tables give the probabilities without it)": kb.calibration,
         "lead": kb.lead,
+        "reasoners": kb.reasoners,
         "given": kb.given,
         "otherwise": kb.otherwise,
         "cases": kb.cases,

@@ -3,6 +3,7 @@
 `reader.parse` reads a file in these stages, and collects every error on the way:
 
     nodes        YAML text to a tree of untyped text, with lines and columns; `yaml_errors` words its refusals
+    python_data  the same tree from a dictionary
     includes     the same for each included file
     sets         named sets, and the placeholders that range over them
     prescan      what must be known first: the numbers' thresholds, and how far the placeholders ground

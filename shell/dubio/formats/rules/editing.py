@@ -8,7 +8,6 @@ from dubio.formats.files import refuse
 from dubio.formats.rules.emitter import flow_text
 from dubio.formats.rules.nodes import YamlList, YamlMapping, YamlNode, YamlScalar
 from dubio.formats.rules.reader import NO_FILE, parse
-from dubio.formats.rules.symbols import tick_list_value
 from dubio.formats.rules.writer import RuleFileWriter, written_distribution
 from dubio.formats.rules.yaml_editor import YamlEditor
 from dubio.model.calibration import Calibration
@@ -16,6 +15,7 @@ from dubio.model.cases import Case
 from dubio.model.errors import Diagnostic, InputError, Location
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import RowTable
+from dubio.model.tick_lists import tick_list_value
 from dubio.model.variables import YES
 
 

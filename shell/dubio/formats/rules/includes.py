@@ -1,16 +1,19 @@
 """Following `include` from one rule file to all that it needs."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from dubio.formats.files import MAX_BYTES, read_text
 from dubio.formats.rules import keys
 from dubio.formats.rules.fields import Fields, as_integer, as_scalar
 from dubio.formats.rules.nodes import ErrorLog, YamlMapping, YamlScalar, compose
+from dubio.formats.rules.python_data import compose_data
 from dubio.model.errors import suggest
 
 MAX_INCLUDE_DEPTH = 32
+RuleSource = str | Mapping[str, Any]  # a rule file's text, or Python data with the same keys
 FetchText = Callable[[Path], str | None]  # gives a file's text, or None if there is no such file
 
 
@@ -29,13 +32,16 @@ class IncludeResolver:
         self._fetch = fetch
         self._total_length = 0
 
-    def read(self, text: str, file: str, includers: tuple[Path, ...] = ()) -> None:
+    def read(self, source: RuleSource, file: str, includers: tuple[Path, ...] = ()) -> None:
         """Adds a file and its includes to `files`. `includers` are the files that led here, outermost first.
 
         A file that cannot be read stops everything, since its variables would be missed everywhere.
         """
-        self._total_length += len(text)
-        root = compose(text, file, self._errors)
+        if isinstance(source, str):
+            self._total_length += len(source)
+            root = compose(source, file, self._errors)
+        else:
+            root = compose_data(source, self._errors)
         if not isinstance(root, YamlMapping):
             raise root.error("this is not a rule file; one starts with 'variables:' and 'rules:'", "shape")
         _check_format(root)

@@ -28,6 +28,7 @@ FILE: KeyTable = {
     ),
     "horizon": KeySpec("number", "How many steps a plan looks ahead."),
     "broken": KeySpec("text", "The complaint that a repair must end, as a condition."),
+    "reasoners": KeySpec("names", "The reasoners to show side by side; bayes, cf and default if absent."),
     "lead": KeySpec("text", "The reasoner that ranks the rows, gives the verdict and says when to stop."),
     "given": KeySpec("{answer}", "The answers that a consultation starts with, by variable. They can be taken back."),
     "otherwise": KeySpec("text", "What to do when the fault is none that the base knows."),

@@ -13,6 +13,7 @@ from dubio.formats.rules.fields import (
     as_float,
     as_integer,
     as_list,
+    as_one_or_more,
     as_optional_text,
     as_pairs,
     as_probability,
@@ -20,7 +21,7 @@ from dubio.formats.rules.fields import (
     as_scalar,
     as_text,
 )
-from dubio.formats.rules.includes import FetchText, IncludeResolver, from_disk
+from dubio.formats.rules.includes import FetchText, IncludeResolver, RuleSource, from_disk
 from dubio.formats.rules.nodes import ErrorLog, YamlMapping, YamlNode
 from dubio.formats.rules.prescan import check_ground_size, mentioned_thresholds
 from dubio.formats.rules.rules import RuleReader, read_utilities, with_rule_ids
@@ -38,15 +39,15 @@ NO_FILE = "<text>"  # what messages call a text that comes from no file
 T = TypeVar("T")
 
 
-def parse(text: str, file: str = NO_FILE, fetch: FetchText = from_disk) -> RuleBase:
-    """Reads a rule file's text, or raises an InputError that lists all its errors.
+def parse(source: RuleSource, file: str = NO_FILE, fetch: FetchText = from_disk) -> RuleBase:
+    """Reads a rule file's text or a mapping with its keys, or raises an InputError that lists all its errors.
 
     `file` names the text in messages, and its includes are looked for beside that. `fetch` reads those.
     """
     errors = ErrorLog()
     try:
         with collector_paused():
-            kb = _read(text, file, fetch, errors)
+            kb = _read(source, file, fetch, errors)
     except InputError as fatal:
         raise InputError(*errors.diagnostics(), *fatal.diagnostics) from None
     if errors:
@@ -54,10 +55,10 @@ def parse(text: str, file: str = NO_FILE, fetch: FetchText = from_disk) -> RuleB
     return with_implied_none(kb)
 
 
-def _read(text: str, file: str, fetch: FetchText, errors: ErrorLog) -> RuleBase:
+def _read(source: RuleSource, file: str, fetch: FetchText, errors: ErrorLog) -> RuleBase:
     """Runs the stages of reading. The result means nothing if any error was logged."""
     resolver = IncludeResolver(errors, fetch)
-    resolver.read(text, file)
+    resolver.read(source, file)
     files = list(resolver.files.values())
     *included, main = files
     variables = _section(files, "variables", as_pairs)
@@ -94,6 +95,7 @@ def _read(text: str, file: str, fetch: FetchText, errors: ErrorLog) -> RuleBase:
         description=main.text("description"),
         cf_threshold=CF_THRESHOLD if cf_threshold is None else cf_threshold,
         horizon=_setting(files, "horizon", as_integer, 1),
+        reasoners=_setting(files, "reasoners", _as_reasoners, errors) or (),
         lead=_setting(files, "lead", _as_installed_reasoner),
         otherwise=_setting(files, "otherwise", as_optional_text) or "",
         files=() if file == NO_FILE and not included else (file, *list(resolver.files)[:-1]),
@@ -121,6 +123,14 @@ def _as_installed_reasoner(node: YamlNode) -> str:
         hint = suggest(name, [*keys.REASONERS, *installed()])
         raise node.error(f"there is no reasoner '{name}'{hint}", "unknown-reasoner")
     return name
+
+
+def _as_reasoners(node: YamlNode, errors: ErrorLog) -> tuple[str, ...]:
+    items = as_one_or_more(node)
+    if not items:
+        raise node.error("this is empty; name some reasoners, like [bayes, cf], or remove the key", "missing-value")
+    names = (errors.attempt(_as_installed_reasoner, item) for item in items)
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _as_calibration(node: YamlNode, hypotheses: Sequence[str], errors: ErrorLog) -> Calibration | None:

@@ -8,7 +8,7 @@ from dubio.formats.rules.distributions import read_by_value
 from dubio.formats.rules.fields import Fields, as_non_negative, as_text
 from dubio.formats.rules.nodes import ErrorLog, YamlMapping, YamlNode
 from dubio.formats.rules.sets import Binding
-from dubio.formats.rules.symbols import tick_list_line_name
+from dubio.model.tick_lists import tick_list_line_name
 from dubio.model.variables import YES, Repair, Variable
 
 

@@ -13,23 +13,12 @@ from dubio.formats.rules.syntax import ConditionError, VariableTest, parse_name,
 from dubio.model.conditions import ALWAYS, NEVER, Condition, Literal
 from dubio.model.errors import InputError, suggest
 from dubio.model.ranges import Threshold
+from dubio.model.tick_lists import tick_list_line_name, tick_list_value
 from dubio.model.variables import Variable
 from dubio.support.names import fold, quote
 
 MAX_NAMES_COMPARED = 200_000  # for all of a file's "did you mean" hints together, since the search is slow
 _CONSTANTS = {"always": ALWAYS, "never": NEVER}
-
-
-def tick_list_line_name(tick_list: str, value: str) -> str:
-    """The name of the yes/no variable for one value of a tick-list: `signs(ann)` and `rash` give `signs_rash(ann)`."""
-    stem, bracket, arguments = tick_list.partition("(")
-    return f"{stem}_{value}{bracket}{arguments}"
-
-
-def tick_list_value(tick_list: str, line_name: str) -> str:
-    """The value that one line of a tick-list stands for: `signs(ann)` and `signs_rash(ann)` give `rash`."""
-    stem, bracket, arguments = tick_list.partition("(")
-    return line_name.removeprefix(f"{stem}_").removesuffix(bracket + arguments)
 
 
 def find_name(name: str, known: Collection[str]) -> str | None:

@@ -20,11 +20,12 @@ from dubio.formats.rules.nodes import ErrorLog, YamlMapping, YamlNode, YamlScala
 from dubio.formats.rules.ranges import read_range
 from dubio.formats.rules.repairs import RepairReader
 from dubio.formats.rules.sets import UNBOUND, Binding, NamedSets
-from dubio.formats.rules.symbols import SymbolTable, tick_list_line_name
+from dubio.formats.rules.symbols import SymbolTable
 from dubio.formats.rules.syntax import Token, parse_name, with_arguments
 from dubio.formats.rules.tables import read_table
 from dubio.model.errors import Location, suggest
 from dubio.model.ranges import Threshold
+from dubio.model.tick_lists import tick_list_line_name
 from dubio.model.variables import YES, YES_NO, Variable
 from dubio.support.graphs import cycles
 from dubio.support.names import fold, quote

@@ -88,6 +88,7 @@ class RuleFileWriter:
         settings = {
             "title": kb.title,
             "description": kb.description,
+            "reasoners": list(kb.reasoners),
             "lead": kb.lead,
             "cf_threshold": None if kb.cf_threshold == CF_THRESHOLD else kb.cf_threshold,
             "calibration": kb.calibration.written if kb.calibration else None,
