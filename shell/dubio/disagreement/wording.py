@@ -9,10 +9,9 @@ from dubio.model.answers import Answers
 from dubio.model.hierarchy import KindRule
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
-from dubio.support.wording import listing, percent, precise_percent, signed
+from dubio.support.wording import LEAST_SHOWN, listing, percent, precise_percent, signed
 
 _ROOM = 36  # characters for a list of names
-_TINY = 1e-6  # a smaller probability would be written with an exponent
 
 
 def sentence(claim: str, causes: Sequence[Cause] | None) -> str:
@@ -53,7 +52,7 @@ def _change(before: float, after: float, certainty: float, exact: bool) -> str:
         return f"no change from {percent(before)}"
     if percent(before) != percent(after):
         return f"{move} from {percent(before)} to {percent(after, exact)}"
-    if min(before, after) > _TINY and precise_percent(before, 2) != precise_percent(after, 2):
+    if min(before, after) > LEAST_SHOWN and precise_percent(before, 2) != precise_percent(after, 2):
         return f"{move} from {precise_percent(before, 2)} to {precise_percent(after, 2, exact)}"
     return f"{move} that still leaves {percent(after, exact)}"
 

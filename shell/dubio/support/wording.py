@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable
+from decimal import ROUND_UP, Context, Decimal
 
+LEAST_SHOWN = 1e-6  # a smaller probability reads `<0.0001%`
 _CERTAIN = 1 - 1e-14  # a sum of floats may fall this short of 1 though there is no doubt
 # Controls and direction overrides would let a label rewrite the terminal around it.
 _ESCAPES = {
@@ -46,20 +48,56 @@ def fine_percent(probability: float, exact: bool = True, error: float = 0.0) -> 
     return marked(f"{probability:.1%}" if probability >= 0.00995 else f"{probability:.2%}", exact)
 
 
-def precise_percent(probability: float, digits: int = 3, exact: bool = True) -> str:
-    """A percentage with this many significant digits, for where small probabilities are compared."""
+def precise_percent(probability: float, digits: int = 3, exact: bool = True, error: float = 0.0) -> str:
+    """A percentage with this many significant digits, for where small probabilities are compared.
+
+    One that was sampled has only the decimals that its `error` supports, as in `≈2.6% ±0.3`.
+    """
+    if error:
+        decimals, bar = _bar(100 * error, most_decimals=4)
+        text = f"{100 * probability:.{decimals}f}"
+        if probability > 0 and float(text) == 0:
+            text = f"<{10**-decimals:.{decimals}f}"
+        elif probability < _CERTAIN and float(text) == 100:
+            text = f">{100 - 10**-decimals:.{decimals}f}"
+        return marked(f"{text}% {bar}", exact=False)
+    if 0 < probability < LEAST_SHOWN:
+        return marked(f"<{significant(100 * LEAST_SHOWN, 1)}%", exact)
     if 1 - 10**-digits < probability < _CERTAIN:
         return marked(f">{100 - 10 ** (2 - digits):g}%", exact)
-    return marked(f"{100 * probability:.{digits}g}%", exact)
+    return marked(f"{significant(100 * probability, digits)}%", exact)
 
 
-def signed(number: float, exact: bool = True, tiny_is_zero: bool = True) -> str:
-    """A certainty factor or a weight of evidence, such as `+0.25`, `-∞` or `0`.
+def significant(number: float, digits: int) -> str:
+    """A finite number with at most this many significant digits, and never with an exponent."""
+    return f"{Decimal(f'{number:.{digits}g}'):f}"
+
+
+def signed(number: float, exact: bool = True, tiny_is_zero: bool = True, error: float = 0.0) -> str:
+    """A certainty factor or a weight of evidence, such as `+0.25`, `-∞`, `0` or, with an `error`, `≈+1.3 ±0.2`.
 
     Without `tiny_is_zero`, one that only rounds to nothing reads `+0.00`, which tells weak evidence from none.
     """
-    is_zero = round(number, 2) == 0 if tiny_is_zero else number == 0
-    return marked("0" if is_zero else f"{number:+.2f}".replace("inf", "∞"), exact)
+    decimals, bar = _bar(error, most_decimals=2) if error else (2, "")
+    is_zero = round(number, decimals) == 0 if tiny_is_zero or error else number == 0
+    text = "0" if is_zero else f"{number:+.{decimals}f}".replace("inf", "∞")
+    return marked(f"{text} {bar}".rstrip(), exact and not error)
+
+
+def with_bar(number: float, error: float) -> str:
+    """A sampled number that is no percentage, such as `≈0.617 ±0.008`."""
+    decimals, bar = _bar(error, most_decimals=7)
+    return marked(f"{number:.{decimals}f} {bar}", exact=False)
+
+
+def _bar(error: float, most_decimals: int) -> tuple[int, str]:
+    """The number of decimals that an error supports, and the error rounded up to those, such as `±0.3`."""
+    if math.isinf(error):
+        return 0, "±∞"
+    rounded = Context(prec=1, rounding=ROUND_UP).create_decimal(f"{error:.9g}")
+    decimals = min(max(-rounded.adjusted(), 0), most_decimals)
+    steps = max(math.ceil(error * 10**decimals - 1e-9), 1)
+    return decimals, f"±{steps / 10**decimals:.{decimals}f}"
 
 
 def amount(number: float, exact: bool = True) -> str:
