@@ -65,9 +65,7 @@ class CommandGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         if first in (*_NAMES, "-h", "--help", "--version"):
-            ctx.meta["command"] = first
             return super().parse_args(ctx, args)
-        ctx.meta["command"] = "consult"
         hint = suggest(first, _NAMES) if first.isalpha() else ""
         if hint and not _is_rule_base(first):
             raise click.UsageError(f"there is no command or rule base '{first}'{hint}", ctx)
@@ -93,8 +91,6 @@ class CommandGroup(click.Group):
             if getattr(sys, name) is None:  # the caller has closed it
                 setattr(sys, name, io.StringIO())
         try:
-            if ctx.meta["command"] in ("consult", "pitfalls"):
-                return super().invoke(ctx)
             with progress_shown(plain="--plain" in ctx.args):
                 return super().invoke(ctx)
         except InputError as error:
