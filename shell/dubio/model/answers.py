@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import compress
 from operator import is_not
 
+from dubio.model.chance_words import is_worded, parse_chance_word, shares_in_words
 from dubio.model.errors import InputError
 from dubio.model.numbers import parse_number
 from dubio.model.variables import NONE_OF_THESE, Variable
@@ -14,8 +16,9 @@ from dubio.support.names import fold
 
 UNKNOWN = "unknown"
 Typed = str | bool | float | Decimal
+Certainty = float | str  # a number from 0 to 1, or a word such as `probably`
 # One `value@certainty` of a list. A comma before digits is a decimal comma, unless those digits start the next value.
-_HEDGE = re.compile(r"\s*([^@]+?)\s*@\s*([\d.]+(?:,\d+(?![^,]*@))?)\s*(%?)\s*(?:,|$)")
+_HEDGE = re.compile(r"\s*([^@]+?)\s*@\s*([\d.]+(?:,\d+(?![^,]*@))?\s*%?|[^\W\d][^,@]*)\s*(?:,|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,16 +67,17 @@ class Answer:
 Answers = Mapping[str, Answer]
 
 
-def parse_answer(variable: Variable, given: Typed | Mapping[str, float] | None, certainty: float = 1.0) -> Answer:
+def parse_answer(
+    variable: Variable, given: Typed | Mapping[str, Certainty] | None, certainty: Certainty = 1.0
+) -> Answer:
     """A value with its certainty, a mapping from values to certainties, or `unknown` (also None)."""
     if given is None or (isinstance(given, str) and fold(given) == UNKNOWN and not _has_value(variable, UNKNOWN)):
         return Answer()
-    hedges: list[tuple[Typed, float]] = list(given.items()) if isinstance(given, Mapping) else [(given, certainty)]
+    hedges: list[tuple[Typed, Certainty]]
+    hedges = list(given.items()) if isinstance(given, Mapping) else [(given, certainty)]
     found: dict[int, float] = {}
     numbers: dict[int, Decimal] = {}
-    for typed, weight in hedges:
-        if not 0 <= weight <= 1:
-            raise InputError(f"a certainty lies between 0 and 1, and {weight:g} does not")
+    for (typed, _), weight in zip(hedges, _weights([hedge for _, hedge in hedges]), strict=True):
         value, number = _parse_value(variable, typed)
         if weight > 0:
             found[value] = found.get(value, 0.0) + float(weight)
@@ -86,16 +90,24 @@ def parse_answer(variable: Variable, given: Typed | Mapping[str, float] | None, 
 
 
 def parse_typed_answer(variable: Variable, text: str) -> Answer:
-    """One line as a person types it: `yes`, `38.2 °C`, `yes@0.9`, `yes@90%` or `rod@0.6, coccus@0.3`."""
+    """One line as a person types it: `yes`, `38.2 °C`, `yes@0.9`, `yes@probably` or `rod@0.6, coccus@0.3`."""
     if "@" not in text or _has_value(variable, text):
         return parse_answer(variable, text.strip())
     if _HEDGE.sub("", text):
         raise InputError(f"cannot read '{text}'; hedge an answer like this: {variable.values[0]}@0.8")
     parts = _HEDGE.findall(text)
-    if len({value for value, _, _ in parts}) < len(parts):
+    if len({value for value, _ in parts}) < len(parts):
         raise InputError(f"'{text}' names a value twice; give each once")
-    hedges = {value: parse_number(number) / (100 if percent_sign else 1) for value, number, percent_sign in parts}
-    return parse_answer(variable, {value: float(certainty) for value, certainty in hedges.items()})
+    return parse_answer(variable, dict(parts))
+
+
+def numbered_values(variable: Variable) -> dict[Decimal, str]:
+    """Those of a variable's values that are numbers, such as exit codes, by the number."""
+    numbered: dict[Decimal, str] = {}
+    for value in variable.values:
+        with suppress(InputError):
+            numbered.setdefault(parse_number(value), value)
+    return numbered
 
 
 def changed(old: Answers, new: Answers) -> list[str]:
@@ -106,6 +118,27 @@ def changed(old: Answers, new: Answers) -> list[str]:
         return [name for name in replaced if old[name] != new[name]] + names[len(old) :]
     differing = [name for name, answer in new.items() if old.get(name) is not answer and old.get(name) != answer]
     return differing + [name for name in old if name not in new]
+
+
+def parse_certainty(certainty: Certainty) -> float:
+    """A certainty from a number, or from a text such as `0.8`, `80%` or `probably`."""
+    if not isinstance(certainty, str):
+        weight = certainty
+    elif is_worded(certainty):
+        weight = parse_chance_word(certainty.strip())
+    elif certainty.rstrip().endswith("%"):
+        weight = float(parse_number(certainty.rstrip().removesuffix("%")) / 100)
+    else:
+        weight = float(parse_number(certainty))
+    if not 0 <= weight <= 1:
+        raise InputError(f"a certainty lies between 0 and 1, and {weight:g} does not")
+    return weight
+
+
+def _weights(certainties: list[Certainty]) -> tuple[float, ...]:
+    """The certainties of one answer as numbers. Words that add up to more than 1 are scaled down to fit."""
+    with_rest = shares_in_words([*map(parse_certainty, certainties), None])
+    return with_rest[:-1]
 
 
 def _has_value(variable: Variable, text: str) -> bool:

@@ -66,6 +66,11 @@ class RuleBase:
         return tuple(name for name, variable in self.variables.items() if variable.decision)
 
     @cached_property
+    def has_phrases(self) -> bool:
+        """Whether a log can answer anything, which it does by the variables' `match` phrases."""
+        return any(variable.match for variable in self.variables.values())
+
+    @cached_property
     def temporal(self) -> bool:
         """Whether some rule speaks of the previous step of time."""
         return any(variable.previous for variable in self.variables.values())

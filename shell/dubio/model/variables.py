@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from dubio.model.conditions import Condition, Literal
 from dubio.model.errors import Diagnostic, InputError, Location, suggest
+from dubio.model.phrases import Phrase
 from dubio.model.ranges import Range, Threshold
 from dubio.model.tables import Table
 from dubio.model.value_sets import partition
@@ -68,6 +69,7 @@ class Variable:
     spelling: tuple[str, ...] = ()  # a yes/no variable's values as its file spells and orders them, such as No, Yes
     is_a: tuple[str, ...] = ()  # the yes/no variables of which this one is a kind
     synonyms: tuple[str, ...] = ()  # other words by which a search finds it
+    match: tuple[Phrase, ...] = ()  # the phrases by which a log answers it
 
     def __post_init__(self) -> None:
         if len(self.listed) > MAX_VALUES:

@@ -21,7 +21,7 @@ horizon: 3
 broken: fever or signs is rash
 lead: CF
 reasoners: [CF, bayes]
-given: {fever: yes, signs: [cough], temperature: 39}
+given: {fever: yes@probably, signs: [cough], temperature: 39}
 otherwise: See a doctor.
 thresholds: [temperature >= 41]
 sets:
@@ -36,6 +36,7 @@ variables:
     advice: {rod: Treat it.}
     repair: {rod: {action: Give the drug, cost: 20, includes: flu}}
     source: A textbook
+    match: {rod: [rods seen, '{} bacilli'], none: no growth}
   temperature:
     range: [34, 43]
     unit: °C
@@ -43,10 +44,12 @@ variables:
     terms: {high: [37.5, 38.5, 43, 43]}
     ask: "Temperature?"
     help: Under the tongue.
+    match: ['T = {}', {36.8: afebrile}]
   fever: {label: Fever, table: [{when: temperature is high, p: 0.9}, {when: not temperature is high, p: 0.01}]}
   signs: {multiple: true, values: [rash, cough], prior: {rash: 0.02}, ask: "Which?", cost: 2, ask_if: fever}
+  sounds: {multiple: true, values: [wheeze, rattle], prior: rare, match: {wheeze: {yes: wheezes, no: no wheezes}}}
   treat: {decision: true, knows: [signs, temperature]}
-  met(person, person'): {ask: "Has {person} met {person'}?", prior: 0.3}
+  met(person, person'): {ask: "Has {person} met {person'}?", prior: 0.3, match: "{person} met {person'}"}
   met(ann, bob): {prior: 0.9}
   unwell: {synonyms: [ill, poorly]}
   tired: {is_a: unwell}
@@ -54,7 +57,7 @@ rules:
   - {id: lingers, if: previous flu, causes: flu, strength: 0.7, source: Common sense}
   - if: flu
     unless: treat
-    causes: {temperature > 37.5: 0.8, signs is cough: 0.6}
+    causes: {temperature > 37.5: 0.8, signs is cough: Often}
   - {if: not temperature < 36 and (fever or signs is rash), then: germ is none, strength: -0.4, for: [CF, mine]}
   - {if: met(person, person') and person is not person', then: flu, strength: 0.1}
 utilities:

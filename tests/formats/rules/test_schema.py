@@ -113,7 +113,7 @@ def test_what_dubio_accepts_validates(text):
     "text",
     [
         "rulez: []",
-        "variables: {a: {prior: often}}",
+        "variables: {a: {prior: oftn}}",
         "variables: {a: {hypothesis: maybe}}",
         "variables: {a: {pryor: 0.1}}",
         "variables: {a: {ask: [why]}}",

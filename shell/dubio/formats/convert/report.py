@@ -49,6 +49,7 @@ def lost_in_network(kb: RuleBase) -> list[str]:
         ),
         "is_a (its probabilities are in the tables)": kb.hierarchy,
         "synonyms": any(v.synonyms for v in variables),
+        "match phrases": kb.has_phrases,
         "numeric ranges (their bands are states)": any(v.range for v in variables),
         "change over time (each previous value is a variable of its own)": kb.temporal,
         "ask_if": any(v.ask_if is not None for v in variables),

@@ -7,7 +7,7 @@
     includes     the same for each included file
     sets         named sets, and the placeholders that range over them
     prescan      what must be known first: the numbers' thresholds, and how far the placeholders ground
-    variables    the `variables` section, with `ranges`, `distributions`, `tables` and `repairs`
+    variables    the `variables` section, with `ranges`, `distributions`, `tables`, `repairs` and `phrases`
     rules        the `rules` and `utilities` sections
     cases        the `cases` and `lesson` sections
 

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from decimal import Decimal
 from typing import TypeVar
 
 from dubio.formats.errors import AlreadyReported
 from dubio.formats.rules import keys
 from dubio.formats.rules.fields import Fields, as_decimal, as_float, as_pairs, as_probability, as_text
 from dubio.formats.rules.nodes import ErrorLog, YamlMapping, YamlNode, YamlScalar
+from dubio.model.chance_words import WordedChance, shares_in_words
 from dubio.model.errors import InputError
 from dubio.model.variables import Variable
 
@@ -48,8 +50,10 @@ def read_value(node: YamlNode, variable: Variable) -> int:
 def read_distribution(node: YamlNode, variable: Variable, errors: ErrorLog) -> tuple[float, ...]:
     """A probability for each value, from the probability of yes, a mapping by value, or a number's `mean` and `sd`."""
     if isinstance(node, YamlScalar) and variable.yes_no:
+        yes = as_probability(node)
         # Subtracting in decimal keeps 1 - 0.9 from becoming 0.09999999999999998.
-        return as_probability(node), float(1 - as_decimal(node, allow_percent=True))
+        exact = Decimal(str(yes)) if isinstance(yes, WordedChance) else as_decimal(node, allow_percent=True)
+        return yes, float(1 - exact)
     if not isinstance(node, YamlMapping):
         example = "{mean: 37, sd: 0.5}" if variable.range else f"{{{variable.values[0]}: 0.7, ...}}"
         raise node.error(f"'{variable.name}' needs a probability for each value; write {example}", "shape")
@@ -59,6 +63,8 @@ def read_distribution(node: YamlNode, variable: Variable, errors: ErrorLog) -> t
     if None in given.values():
         raise AlreadyReported
     probabilities = [given.get(value) or 0.0 for value in range(len(variable.values))]
+    if any(isinstance(probability, WordedChance) for probability in given.values()):
+        probabilities = list(shares_in_words([given.get(value) for value in range(len(variable.values))]))
     total = math.fsum(probabilities)
     if abs(total - 1) > SUM_TOLERANCE + 1e-9:
         raise node.error(f"these probabilities sum to {total:g}; make them sum to 1", "sum")

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
+from dubio.model.chance_words import WordedChance
+
 WIDTH = 120
 _MAX_ITEMS_ON_A_LINE = WIDTH // 3  # each takes at least a character, a comma and a space
 _LONGEST_SIMPLE_KEY = 250  # YAML looks only so far for a key's colon, so a longer key needs a `?` before it
@@ -90,6 +92,8 @@ def _flow_key(key: object) -> str:
 def _scalar(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, WordedChance):
+        return value.written
     if isinstance(value, float):
         return f"{value + 0.0:.15g}"  # adding 0.0 turns -0.0 into 0.0
     text = f"{value:f}" if isinstance(value, Decimal) else str(value)

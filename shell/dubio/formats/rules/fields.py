@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from dubio.formats.rules.keys import REASONERS, KeyTable
 from dubio.formats.rules.nodes import ErrorLog, YamlList, YamlMapping, YamlNode, YamlScalar, is_blank
+from dubio.model.chance_words import is_worded, parse_chance_word
 from dubio.model.errors import InputError, suggest
 from dubio.model.numbers import parse_number
 from dubio.support.names import fold
@@ -205,7 +206,12 @@ def as_integer(node: YamlNode, least: int = 0) -> int:
 
 
 def as_fraction(node: YamlNode) -> float:
-    """A number that may be written as a percentage."""
+    """A number that may be written as a percentage, or as a word of the scale of chances."""
+    if is_worded(as_text(node)):
+        try:
+            return parse_chance_word(as_text(node))
+        except InputError as error:
+            raise node.error(str(error), "number") from None
     return float(as_decimal(node, allow_percent=True))
 
 

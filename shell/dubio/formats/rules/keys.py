@@ -22,7 +22,7 @@ FILE: KeyTable = {
     "include": KeySpec(
         "names", "Other rule files that join this base, with their cases, by their paths from this one."
     ),
-    "cf_threshold": KeySpec("number", "The certainty factor that a rule's `if` must exceed; 0.2 if absent."),
+    "cf_threshold": KeySpec("chance", "The certainty factor that a rule's `if` must exceed; 0.2 if absent."),
     "calibration": KeySpec(
         "calibration", "The power to which the answers' likelihood is raised, or its `yes`, `no` and `fading`."
     ),
@@ -63,6 +63,7 @@ VARIABLE: KeyTable = {
     "ask_if": KeySpec("text", "The condition, on the answers, under which the question makes sense."),
     "knows": KeySpec("names", "The variables that are observed before this decision is taken."),
     "help": KeySpec("text", "How to answer the question."),
+    "match": KeySpec("phrases", "Phrases by which a log answers it: for yes, or by value. `{}` stands for a number."),
     "advice": KeySpec("advice", "What to do if it holds: one text, or one for each value."),
     "repair": KeySpec("repairs", "The action that cures it and its cost, or one such for each value."),
     "source": KeySpec("text", "Where this knowledge comes from."),
@@ -92,7 +93,7 @@ RULE: KeyTable = {
     "unless": KeySpec("text", "The exception."),
     "then": KeySpec("conclusions", "What the condition suggests: a conclusion, or a mapping from those to strengths."),
     "causes": KeySpec("conclusions", "What it brings about: a conclusion, or a mapping from those to strengths."),
-    "strength": KeySpec("number", "From -1 to 1, and not 0; 1, which means always, if absent."),
+    "strength": KeySpec("chance", "From -1 to 1 and not 0, or a word such as `usually`; `always` if absent."),
     "for": KeySpec("names", "The only reasoners that see the rule."),
     "source": KeySpec("text", "Where the rule comes from."),
 }

@@ -8,6 +8,7 @@ from dubio.formats.rules.conditions import ConditionReader
 from dubio.formats.rules.fields import Fields, as_float, as_fraction, as_reasoner_name, as_text, too_large_hint
 from dubio.formats.rules.nodes import ErrorLog, YamlList, YamlMapping, YamlNode, YamlScalar
 from dubio.formats.rules.sets import UNBOUND, Binding
+from dubio.model.chance_words import is_worded
 from dubio.model.conditions import ALWAYS, NEVER, Condition, Literal
 from dubio.model.rules import Rule, Utility
 from dubio.model.variables import Variable
@@ -169,6 +170,9 @@ def _heads(fields: Fields, verb: str) -> list[tuple[YamlNode, YamlScalar, YamlNo
 
 def _as_strength(node: YamlNode) -> float:
     strength = as_fraction(node)
+    if strength == 0 and is_worded(as_text(node)):
+        message = "a rule that never fires says nothing; remove it, or conclude the opposite with 'not'"
+        raise node.error(message, "strength")
     if strength == 0:
         raise node.error("a strength of 0 says nothing; remove the rule, or give it one", "strength")
     if not -1 <= strength <= 1:

@@ -5,6 +5,7 @@ from typing import Any
 
 from dubio.formats.rules import keys
 from dubio.formats.rules.fields import FLAGS
+from dubio.model.chance_words import NUMBERS, SCALE
 
 JsonSchema = dict[str, Any]
 _DIGIT = r"[0-9\u0660-\uffff]"  # of any script, since an editor's \d knows only 0 to 9
@@ -38,9 +39,11 @@ def _definitions() -> dict[str, JsonSchema]:
         "names": _any_of("text", "[text]"),
         "values": _any_of("text", "[text]", "{text}"),
         "advice": _any_of("text", "{text}"),
-        "distribution": _any_of("number", "{number}"),
-        "conclusions": _any_of("text", "{number}"),
-        "answer": _any_of("text", "[text]", "{number}"),
+        "phrases": _any_of("text", "[phrases]", "{phrases}"),
+        "chance": {"anyOf": [_shape("number"), _chance_word()]},
+        "distribution": _any_of("chance", "{chance}"),
+        "conclusions": _any_of("text", "{chance}"),
+        "answer": _any_of("text", "[text]", "{chance}"),
         "calibration": _any_of("number", "{number}"),  # an editor may read the keys `yes` and `no` as booleans
         "repairs": _any_of("repair", "{repair}"),
         "repair": _object(keys.REPAIR, required="action"),
@@ -91,8 +94,17 @@ def _properties(table: keys.KeyTable) -> dict[str, JsonSchema]:
 
 def _in_any_case(*words: str) -> JsonSchema:
     """One of these words. An editor's patterns have no flag for letter case."""
-    patterns = ("".join(f"[{letter}{letter.upper()}]" for letter in word) for word in words)
-    return {"type": "string", "pattern": rf"^\s*({'|'.join(patterns)})\s*$"}
+    return {"type": "string", "pattern": rf"^\s*({'|'.join(map(_any_case_pattern, words))})\s*$"}
+
+
+def _chance_word() -> JsonSchema:
+    """A word of the scale, perhaps after a minus. An editor offers the examples for completion."""
+    words = ("[ _-]+".join(map(_any_case_pattern, word.split())) for word in NUMBERS)
+    return {"type": "string", "pattern": rf"^[\s−-]*({'|'.join(words)})\s*$", "examples": list(SCALE)}
+
+
+def _any_case_pattern(word: str) -> str:
+    return "".join(f"[{letter}{letter.upper()}]" for letter in word)
 
 
 def _or_null(schema: JsonSchema) -> JsonSchema:

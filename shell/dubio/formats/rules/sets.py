@@ -82,8 +82,12 @@ class NamedSets:
         for members in product(*map(self.domain, free)):
             yield {**bound, **dict(zip(free, members, strict=True))}
 
-    def fill_in(self, text: str, binding: Binding) -> str:
-        """Text for people, with the bound member's label in place of each `{person}`."""
+    def spellings(self, text: str, binding: Binding) -> tuple[str, str]:
+        """The two ways in which a log may spell a text with placeholders: with the members' names, and their labels."""
+        return self.fill_in(text, binding, labelled=False), self.fill_in(text, binding)
+
+    def fill_in(self, text: str, binding: Binding, labelled: bool = True) -> str:
+        """Text for people, with the bound member's label, or else its name, in place of each `{person}`."""
         if not binding or "{" not in text:
             return text
 
@@ -92,6 +96,8 @@ class NamedSets:
             if placeholder is None or placeholder not in binding:
                 return braces[0]
             member = binding[placeholder]
+            if not labelled:
+                return member
             return self.domain(placeholder)[member] or member
 
         return _PLACEHOLDER_IN_BRACES.sub(label, text)

@@ -17,6 +17,7 @@ from dubio.formats.rules.fields import (
     as_text,
 )
 from dubio.formats.rules.nodes import ErrorLog, YamlMapping, YamlNode, YamlScalar
+from dubio.formats.rules.phrases import PhraseReader
 from dubio.formats.rules.ranges import read_range
 from dubio.formats.rules.repairs import RepairReader
 from dubio.formats.rules.sets import UNBOUND, Binding, NamedSets
@@ -55,6 +56,7 @@ class VariableReader:
         self._symbols = SymbolTable(self._variables, sets, self._make_previous)
         self._conditions = ConditionReader(self._symbols)
         self._repairs = RepairReader(self._conditions, errors)
+        self._phrases = PhraseReader(sets, errors)
         self._with_references: dict[str, _Declaration] = {}  # by variable, for the second pass
 
     def read(self, entries: Iterable[tuple[YamlScalar, YamlNode]]) -> ConditionReader:
@@ -152,18 +154,22 @@ class VariableReader:
             fields.forbid(["prior"], "has no effect beside a table; remove one of them")
         attributes = self._read_attributes(variable, fields, declaration.binding)
         if attributes["decision"]:
-            fields.forbid(["table"], "cannot settle a decision, which is chosen; remove it")
+            fields.forbid(["table", "match"], "cannot settle a decision, which is chosen; remove it")
         else:
             fields.forbid(["knows"], "belongs to a decision; add 'decision: true'")
         if fields.get("multiple", as_flag):
-            return self._tick_list_lines(replace(variable, **attributes), fields)
+            return self._tick_list_lines(replace(variable, **attributes), fields, declaration.binding)
         if not variable.yes_no:
             fields.forbid(["group"], "is for yes/no variables; remove it")
         prior = None
         if variable.name not in self._symbols.misdeclared:
             prior = fields.get("prior", read_distribution, variable, self._errors)
         group = self._sets.fill_in(fields.text("group"), declaration.binding)
-        return [replace(variable, prior=prior, group=group or None, **attributes)]
+        variable = replace(variable, prior=prior, group=group or None, **attributes)
+        if "match" in fields and variable.name not in self._symbols.misdeclared:
+            phrases = fields.get("match", self._phrases.read, variable, declaration.binding)
+            variable = replace(variable, match=phrases or ())
+        return [variable]
 
     def _read_attributes(self, variable: Variable, fields: Fields, binding: Binding) -> dict[str, Any]:
         """The keys that any variable or tick-list may have, by the names of `Variable`'s fields."""
@@ -248,13 +254,14 @@ class VariableReader:
         texts = read_by_value(node, variable, as_optional_text, self._errors)
         return {variable.values[value]: self._sets.fill_in(text or "", binding) for value, text in texts.items()}
 
-    def _tick_list_lines(self, tick_list: Variable, fields: Fields) -> Iterator[Variable]:
+    def _tick_list_lines(self, tick_list: Variable, fields: Fields, binding: Binding) -> Iterator[Variable]:
         """The yes/no variables that `multiple: true` is short for, one for each value."""
         fields.forbid(["table", "initial", "group"], "does not go with 'multiple'; declare each line with 'group'")
         if isinstance(fields.nodes.get("prior"), YamlMapping):
             priors = fields.get("prior", read_by_value, tick_list, as_probability, self._errors) or {}
         else:
             priors = dict.fromkeys(range(len(tick_list.values)), fields.get("prior", as_probability))
+        phrases = fields.get("match", self._phrases.read_by_line, tick_list, binding) or {}
         written_arguments = tick_list.written.partition("(")[2]
         for index, value in enumerate(tick_list.values):
             name = tick_list_line_name(tick_list.name, value)
@@ -273,6 +280,7 @@ class VariableReader:
                 advice=tick_list.advice_for(index),
                 repairs=self._repairs.for_line(tick_list, index),
                 faults=(YES,) if index in tick_list.faults else (),
+                match=phrases.get(index, ()),
             )
 
     def _read_references(self, variable: Variable, declaration: _Declaration) -> Variable:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from itertools import groupby
+from math import isclose
 from typing import Any, NamedTuple
 
 from dubio.formats.rules.conditions import ConditionReader
@@ -14,6 +16,7 @@ from dubio.formats.rules.symbols import SymbolTable
 from dubio.formats.rules.syntax import parse_name
 from dubio.model.answers import Answers
 from dubio.model.cases import DEFAULT_TOLERANCE, Case, Expectation, Lesson
+from dubio.model.chance_words import WordedChance, chance_of_word, shares_in_words
 from dubio.model.conditions import ALWAYS, NEVER, Condition, Literal, all_of, simplify, substitute
 from dubio.model.errors import InputError
 from dubio.model.ranges import Threshold
@@ -37,7 +40,9 @@ def dump(kb: RuleBase) -> str:
 
 
 def written_distribution(variable: Variable, p: Sequence[float]) -> float | dict[str, float]:
-    """A distribution as a rule file gives it: the probability of yes, or a mapping by value."""
+    """A distribution as a rule file gives it: the probability of yes, or a mapping by value. Words stay words."""
+    if words := _in_words(variable, p):
+        return words["yes"] if variable.yes_no and list(words) == ["yes"] else words
     if variable.yes_no:
         would_lose_rare_no = p[NO] > 0 and round(p[YES], 15) > 0.999999  # the reader finds it as 1 - p[YES]
         if not would_lose_rare_no:
@@ -45,6 +50,16 @@ def written_distribution(variable: Variable, p: Sequence[float]) -> float | dict
     if len(set(p)) == 1:  # reading scales the sum to 1, so even shares need few digits
         return dict.fromkeys(variable.values, float(f"{p[0]:.4g}"))
     return {value: float(share) for value, share in zip(variable.values, p, strict=True) if share}
+
+
+def _in_words(variable: Variable, p: Sequence[float]) -> dict[str, float]:
+    """The words of a distribution by value, if they alone read back as that distribution. Else nothing."""
+    if not any(isinstance(share, WordedChance) for share in p):
+        return {}
+    words = [chance_of_word(share.word) if isinstance(share, WordedChance) else None for share in p]
+    if not all(map(isclose, shares_in_words(words), p)):
+        return {}
+    return {value: word for value, word in zip(variable.values, words, strict=True) if word is not None}
 
 
 class _RuleEntry(NamedTuple):
@@ -184,6 +199,7 @@ class RuleFileWriter:
             "ask_if": self._optional_condition(variable.ask_if),
             "knows": list(variable.knows),
             "help": variable.help,
+            "match": _phrases(variable),
             "advice": variable.advice,
             "repair": self._repairs(variable),
             "source": variable.source,
@@ -245,7 +261,9 @@ class RuleFileWriter:
             conclusion = self._condition(rule.conclusion)
             if shared != last_shared or conclusion in entries[-1].strengths:
                 entries.append(_RuleEntry(rule, body, {}))
-            entries[-1].strengths[conclusion] = float(rule.strength)
+            entries[-1].strengths[conclusion] = (
+                rule.strength if isinstance(rule.strength, WordedChance) else float(rule.strength)
+            )
             last_shared = shared
         return entries
 
@@ -285,7 +303,7 @@ class RuleFileWriter:
 
 def _is_given(value: Any) -> bool:
     """Whether a value is worth writing: None, False and anything empty are not, but the number 0 is."""
-    return bool(value) or type(value) in (int, float, Decimal)
+    return bool(value) or type(value) in (int, float, Decimal, WordedChance)
 
 
 def _given(data: YamlData) -> YamlData:
@@ -334,6 +352,22 @@ def _domain(variable: Variable) -> YamlData:
     if any(labels.values()):
         return {"values": labels}
     return {} if tuple(labels) == YES_NO else {"values": list(labels)}
+
+
+def _phrases(variable: Variable) -> Any:
+    """A variable's `match`, in its shortest form. The order of the phrases is kept."""
+    implied = "yes" if variable.yes_no else None
+    items: list[Any] = []
+    for answer, phrases in groupby(variable.match, lambda phrase: phrase.answer):
+        texts = [phrase.text for phrase in phrases]
+        listed = texts[0] if len(texts) == 1 else texts
+        if answer is None or all(phrase.answer == implied for phrase in variable.match):
+            items += texts
+        elif items and isinstance(items[-1], dict) and answer not in items[-1]:
+            items[-1][answer] = listed
+        else:
+            items.append({answer: listed})
+    return items[0] if len(items) == 1 else items
 
 
 def _faults(variable: Variable) -> str | list[str]:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from dubio.formats.files import refuse
 from dubio.formats.rules.emitter import block_lines, flow_text
-from dubio.formats.rules.nodes import ErrorLog, YamlList, YamlMapping, YamlNode, compose, is_blank
+from dubio.formats.rules.nodes import ErrorLog, YamlList, YamlMapping, YamlNode, YamlScalar, compose, is_blank
+from dubio.model.chance_words import chance_of_word
 from dubio.support.names import fold
 
 _LINE_ENDING = re.compile(r"\r\n?|\n")
@@ -62,7 +63,9 @@ class YamlEditor:
             self.replace(old, value)
 
     def replace(self, old: YamlNode, value: Any) -> None:
-        """Writes a value, on one line, in place of a node."""
+        """Writes a value, on one line, in place of a node. A word that already stands for that number stays."""
+        if isinstance(old, YamlScalar) and isinstance(value, float) and chance_of_word(old.text) == value:
+            return
         end = old.end
         if isinstance(old, YamlMapping) and not old.flow:  # its own end lies past any comments that follow it
             _, last_value = list(old.pairs.values())[-1]
