@@ -1,6 +1,7 @@
 """The junction-tree engine: each query is planned as subqueries, and read from their trees."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from typing import ClassVar
@@ -105,18 +106,22 @@ class _JunctionTreeInference(Inference):
     def _fixed(self) -> dict[str, int]:
         return certain_values(self._evidence)
 
-    @cached_property
-    def _evidence_ancestors(self) -> set[str]:
-        return reachable(self._parents, self._evidence)
-
     def _evidence_tree(self) -> JunctionTree:
-        """A tree with all the evidence: the whole component's if that is cheap, else one of the ancestors alone."""
+        """The quickest tree with all the evidence: the whole component's, or one of the evidence's ancestors alone."""
         if whole := self._trees.cheap_whole:
             return whole
-        tree = self._trees.tree(self._evidence_ancestors, self._fixed)
-        if not self._planner(self._settings.belief_seconds).fits(Subquery.of(tree)):
+        planner = self._planner(self._settings.belief_seconds)
+        candidates = []
+        if self._trees.whole:
+            candidates.append(Subquery.of(self._trees.whole))
+        else:
+            planner.probe(self._evidence)
+        with suppress(TooLarge):
+            candidates.append(Subquery.of(self._trees.tree(reachable(self._parents, self._evidence), self._fixed)))
+        fitting = list(filter(planner.fits, candidates))
+        if not fitting:
             raise TooLarge
-        return tree
+        return min(fitting, key=lambda subquery: subquery.seconds).tree
 
     def _planner(self, seconds: float) -> QueryPlanner:
         return QueryPlanner(self._trees, self._evidence, self._fixed, seconds)

@@ -61,6 +61,11 @@ class Contraction:
         self._inputs = left, right, sizes
         self._keeping_pivot: dict[str, tuple[Contraction, Indices]] = {}
 
+    @property
+    def index_cells(self) -> int:
+        """How many numbers the plan itself holds."""
+        return self._left_index.size + self._right_index.size
+
     def without_pivots(self, left: Array, right: Array, semiring: Semiring) -> Array:
         """The result for two tables of one column, as a table of one column."""
         return semiring.matmul(left.take(self._left_index).mT, right.take(self._right_index)).reshape(-1, 1)

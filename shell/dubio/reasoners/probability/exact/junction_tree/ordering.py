@@ -3,13 +3,12 @@
 import heapq
 import math
 import random
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from dubio.reasoners.probability.engine import TooLarge
 
-_MANY_NEIGHBOURS = 32  # with more than this, a variable's fill is not worth counting
 _FEW_NODES = 8  # to join up to this many, every pair is tried
 
 
@@ -25,31 +24,24 @@ class TreeShape(NamedTuple):
 def elimination_order(
     scopes: Sequence[Collection[str]], sizes: Mapping[str, int], most: float, last: Collection[str] = (), seed: int = 0
 ) -> Iterator[str]:
-    """The min-fill order for factors with these scopes. Raises `TooLarge` on a clique of over `most` cells.
+    """A greedy order for factors with these scopes. Raises `TooLarge` on a clique of over `most` cells.
 
-    Next always comes the variable whose removal joins the fewest pairs that were not yet neighbours, but those in
-    `last` wait for the others. Ties go to the smaller clique. A seed other than 0 breaks ties and near ties by lot.
+    A variable's *fill* is the number of pairs of its neighbours that its removal would join. Next always comes the one
+    with the least fill for each neighbour, but those in `last` wait for the others. Ties go to the smaller clique.
+    A seed other than 0 breaks ties and near ties by lot.
     """
-    neighbours: dict[str, set[str]] = {}  # each variable counts among its own
-    for scope in scopes:
-        for name in scope:
-            neighbours.setdefault(name, set()).update(scope)
-    lot = random.Random(seed).random if seed else None
+    graph = _EliminationGraph(scopes, sizes)
+    handicaps = dict.fromkeys(graph.neighbours, 1.0)
+    if seed:
+        lot = random.Random(seed).random
+        handicaps = {name: 1 + lot() / 2 for name in sorted(handicaps)}
 
-    def priority(name: str, known_clique: Set[str] = frozenset()) -> tuple[bool, float, float, str]:
-        around = neighbours[name]
-        if len(around) > _MANY_NEIGHBOURS:
-            return name in last, math.inf, len(around), name
-        fill = 0
-        if len(around) > 2:  # every missing edge has an end outside the known clique, and is counted from both ends
-            for other in around - known_clique:
-                missing = around - neighbours[other]
-                fill += len(missing) + len(missing & known_clique)
-        if lot:
-            return name in last, fill * (1 + lot() / 2), lot(), name
-        return name in last, fill, math.prod(map(sizes.__getitem__, around)), name
+    def priority(name: str) -> tuple[bool, float, float, str]:
+        handicap = handicaps[name]
+        fill_per_neighbour = graph.fill[name] / (len(graph.neighbours[name]) or 1)
+        return name in last, handicap * fill_per_neighbour, handicap * graph.log_cells[name], name
 
-    priorities = {name: priority(name) for name in neighbours}
+    priorities = {name: priority(name) for name in graph.neighbours}
     queue = sorted(priorities.values())
     while queue:
         entry = heapq.heappop(queue)
@@ -57,20 +49,62 @@ def elimination_order(
         if priorities.get(name) is not entry:  # a later entry has replaced it
             continue
         del priorities[name]
-        clique = neighbours.pop(name)
-        if math.prod([sizes[other] for other in clique]) > most:
+        if sizes[name] * math.prod(map(sizes.__getitem__, graph.neighbours[name])) > most:
             raise TooLarge
         yield name
-        clique.remove(name)
-        if len(clique) == len(neighbours):  # what is left is one clique, in which the order costs nothing
-            yield from sorted(clique, key=lambda other: (other in last, other))
-            return
-        for other in clique:
-            neighbours[other] |= clique
-            neighbours[other].remove(name)
-        for other in sorted(clique) if lot else clique:  # lots must be drawn in the same order on every run
-            priorities[other] = priority(other, clique)
+        for other in graph.remove(name):
+            priorities[other] = priority(other)
             heapq.heappush(queue, priorities[other])
+
+
+class _EliminationGraph:
+    """Which variables share a factor. Each variable's fill and clique size are kept up to date as others go."""
+
+    def __init__(self, scopes: Sequence[Collection[str]], sizes: Mapping[str, int]) -> None:
+        neighbours: dict[str, set[str]] = {}
+        for scope in scopes:
+            for name in scope:
+                neighbours.setdefault(name, set()).update(scope)
+        # The logarithms are whole numbers, so that the order in which a set adds them up cannot break a tie.
+        self._log_sizes = {name: round(1000 * math.log2(sizes[name])) for name in neighbours}
+        self.log_cells = {name: sum(map(self._log_sizes.__getitem__, own)) for name, own in neighbours.items()}
+        for name, own in neighbours.items():
+            own.remove(name)
+        self.neighbours = neighbours
+        self.fill = {}
+        for name, own in neighbours.items():
+            joined = sum([len(own & neighbours[other]) for other in own])
+            self.fill[name] = (len(own) * (len(own) - 1) - joined) // 2
+
+    def remove(self, name: str) -> set[str]:
+        """Joins a variable's neighbours to each other and drops it. Returns those whose fill or clique has changed."""
+        around = self.neighbours[name]
+        changed = set(around)
+        if self.fill[name]:
+            for first in around:
+                for second in around - self.neighbours[first]:
+                    if second != first:
+                        changed |= self._join(first, second)
+        for other in around:
+            self.fill[other] -= len(self.neighbours[other]) - len(around)
+            self.neighbours[other].remove(name)
+            self.log_cells[other] -= self._log_sizes[name]
+        del self.neighbours[name]
+        changed.discard(name)
+        return changed
+
+    def _join(self, first: str, second: str) -> set[str]:
+        """Makes two variables neighbours, and returns the neighbours that they have in common."""
+        fill = self.fill
+        common = self.neighbours[first] & self.neighbours[second]
+        for name in common:
+            fill[name] -= 1
+        for name, new in (first, second), (second, first):
+            own = self.neighbours[name]
+            fill[name] += len(own) - len(common)
+            own.add(new)
+            self.log_cells[name] += self._log_sizes[new]
+        return common
 
 
 def binary_tree(leaves: Sequence[Collection[str]], sizes: Mapping[str, int], most: float, seed: int = 0) -> TreeShape:

@@ -5,8 +5,8 @@ A subquery's tree holds only what bears on it given the evidence, with the answe
 narrow where the whole is hopeless. Every choice rests on estimates, never on a clock or on what is cached.
 """
 
+import heapq
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -17,10 +17,11 @@ from dubio.reasoners.probability.exact.junction_tree.settings import TreeSetting
 from dubio.reasoners.probability.exact.junction_tree.tree import JunctionTree
 from dubio.reasoners.probability.factorise import LazyFactor, factorise
 
-_WHOLE_TREE_TRIES = 8  # elimination orders
+_WHOLE_TREE_QUERIES = 100  # that a whole component's tree is expected to serve
 _MOST_RECENT_CELLS = 4e7  # in the trees that are kept for reuse; the older ones may hold as many again
 _MOST_RECENT_TREES = 500
 _MOST_DIVISIONS = 50
+_PROBES = 3  # variables of a query that are tried alone before the query is planned
 
 
 class Subquery(NamedTuple):
@@ -45,7 +46,7 @@ class Subquery(NamedTuple):
     @property
     def cheap(self) -> bool:
         """Whether building smaller trees could not repay itself."""
-        return self.seconds <= 2 * self.building_seconds
+        return self.seconds <= 6 * self.building_seconds
 
 
 class _NoTree(Enum):
@@ -63,17 +64,16 @@ class TreeStore:
         self.settings = settings
         self.places = {name: place for place, name in enumerate(component.variables)}
         self.divisions: dict[object, list[Sequence[str]]] = {}  # how groups divide before any answer
-        self._recent: dict[object, JunctionTree] = {}
-        self._older: dict[object, JunctionTree] = {}
+        self._recent: dict[object, JunctionTree | None] = {}  # None for one that is too wide
+        self._older: dict[object, JunctionTree | None] = {}
         self._latest_factors: dict[str, tuple[object, list[LazyFactor]]] = {}
 
     @cached_property
     def whole(self) -> JunctionTree | None:
         """The whole component's tree, if it fits. It takes any evidence, and redoes only what an answer touches."""
-        if count_loops(self.kb, self.places) <= self.settings.most_loops:
-            with suppress(TooLarge):
-                return JunctionTree(self._factors(self.places, {}), self.settings, _WHOLE_TREE_TRIES)
-        return None
+        if count_loops(self.kb, self.places) > self.settings.most_loops:
+            return None
+        return self._new_tree(self.places, {}, _WHOLE_TREE_QUERIES)
 
     @cached_property
     def cheap_whole(self) -> JunctionTree | None:
@@ -86,11 +86,14 @@ class TreeStore:
         cut_out = {member: fixed[member] for name in names for member in (name, *parents[name]) if member in fixed}
         key = frozenset(names), frozenset(cut_out.items())
         if key not in self._recent:
-            held = sum(tree.held_cells for tree in self._recent.values())
+            held = sum(tree.held_cells for tree in self._recent.values() if tree)
             if len(self._recent) > _MOST_RECENT_TREES or held > _MOST_RECENT_CELLS:
                 self.drop_unused()
-            self._recent[key] = self._older.get(key) or JunctionTree(self._factors(names, fixed), self.settings)
-        return self._recent[key]
+            self._recent[key] = self._older[key] if key in self._older else self._new_tree(names, fixed)
+        tree = self._recent[key]
+        if tree is None:
+            raise TooLarge
+        return tree
 
     def ordered(self, names: Iterable[str]) -> list[str]:
         """The variables in the component's order, which is topological."""
@@ -100,6 +103,13 @@ class TreeStore:
         """Drops the trees that have not been used since the last call."""
         self._older = self._recent
         self._recent = {}
+
+    def _new_tree(self, names: Iterable[str], fixed: Mapping[str, int], queries: int = 1) -> JunctionTree | None:
+        """The tree of these variables' distributions, or None if it is too wide."""
+        try:
+            return JunctionTree(self._factors(names, fixed), self.settings, queries)
+        except TooLarge:
+            return None
 
     def _factors(self, names: Iterable[str], fixed: Mapping[str, int]) -> list[LazyFactor]:
         """The variables' factors. Each variable keeps its latest, until a fixed value in its family changes."""
@@ -119,8 +129,8 @@ class QueryPlanner:
         self._trees = trees
         self._evidence = evidence
         self._fixed = fixed
-        self._build_leaf = trees.settings.build_leaf
-        self._limit = max(seconds, 4 * self._build_leaf * len(trees.places))
+        self._build_variable = trees.settings.build_variable
+        self._limit = max(seconds, 4 * self._build_variable * len(trees.places))
         self._seconds_left = self._limit
         self._seconds_building = 0.0
 
@@ -128,6 +138,19 @@ class QueryPlanner:
         """Whether the subquery alone is within the limits of time and memory."""
         in_time = subquery.seconds <= self._limit + subquery.building_seconds
         return in_time and subquery.cells <= self._trees.settings.most_cells
+
+    def probe(self, names: Collection[str]) -> None:
+        """Raises `TooLarge` if one of the few variables with the most unfixed parents is too hard even alone.
+
+        Any tree for a variable holds its ancestors, up to the fixed ones. So this refuses a hopeless query at a cost
+        that does not grow with the network, and that is not paid again until an answer lands among those ancestors.
+        """
+        parents = self._trees.kb.parents
+        fixed = self._fixed
+        for name in heapq.nlargest(_PROBES, names, lambda name: (len(set(parents[name]).difference(fixed)), name)):
+            ancestry = relevance(parents, parents[name], (), fixed).requisite
+            if not self.fits(Subquery.of(self._trees.tree({name, *ancestry}, self._fixed))):
+                raise TooLarge
 
     def subqueries(
         self, group: Sequence[str], others: Sequence[str], usual_group: Collection[str], usual_others: Collection[str]
@@ -138,6 +161,8 @@ class QueryPlanner:
         starts from the way that those divide, so that it finds most of its trees already built.
         """
         whole = Subquery.of(self._trees.whole, group, others) if self._trees.whole else None
+        if not whole:
+            self.probe(group)
         try:
             if len(group) > 1:
                 division = self._division({*group, *usual_group}, usual_others if len(others) > 1 else ())
@@ -165,6 +190,8 @@ class QueryPlanner:
             against = self._trees.ordered(others)
             unanswered = QueryPlanner(self._trees, (), {}, 2 * self._limit)
             try:
+                if not self._trees.whole:
+                    unanswered.probe(names)
                 found = unanswered._divide(names, against, unanswered._subquery(names, against))
                 grouped = {name for subquery in found for name in subquery.group}
                 independent = [name for name in names if name not in grouped]
@@ -208,12 +235,12 @@ class QueryPlanner:
             return _NoTree.INDEPENDENT
         if not requisite.issuperset(dependent):
             requisite = relevance(parents, [*group, *dependent], self._evidence, self._fixed).requisite
-        if self._build_leaf * len(requisite) / 2 > self._seconds_left:
+        if self._build_variable * len(requisite) / 2 > self._seconds_left:
             raise TooLarge
         try:
             subquery = Subquery.of(self._trees.tree(requisite, self._fixed), group, dependent)
         except TooLarge:
-            self._spend(self._build_leaf * len(requisite))
+            self._spend(self._build_variable * len(requisite))
             return _NoTree.TOO_WIDE
         seconds = subquery.building_seconds * _chance_of_redoing(subquery, others)
         self._seconds_building += seconds

@@ -17,9 +17,10 @@ class TreeSettings:
     least_plain_total: float = LEAST_SAFE_TOTAL  # for less likely evidence, the messages are logarithms
     chains: ChainPolicy = USUAL_CHAINS
 
-    # The seconds that it takes to do each thing.
-    build_leaf: float = 1.5e-4
-    visit_leaf: float = 4e-5  # the interpreter's share of sending the messages
+    # The seconds that it takes to do each thing, fitted to a tree's first query on networks of many kinds.
+    build_variable: float = 1.5e-4  # before its factors, and so the number of its leaves, are known
+    build_leaf: float = 5e-5
+    visit_leaf: float = 6e-5  # the interpreter's share of sending the messages
     make_entry: float = 5e-8  # of a factor's table
-    fill_cell: float = 4e-9  # of a message
-    multiply: float = 4e-10
+    fill_cell: float = 5e-9  # of a message
+    multiply: float = 2e-10

@@ -6,13 +6,14 @@ summed down to the variables that the two sides of the edge share. A variable's 
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 import numpy as np
 
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import Indices
-from dubio.reasoners.probability.engine import Evidence, ZeroProbability
+from dubio.reasoners.probability.engine import Evidence, TooLarge, ZeroProbability
 from dubio.reasoners.probability.exact.junction_tree.leaves import BundleLeaf, FamilyLeaf, make_leaves
 from dubio.reasoners.probability.exact.junction_tree.messages import (
     LOGARITHMS,
@@ -29,6 +30,11 @@ from dubio.reasoners.probability.factorise import LazyFactor, variable_sizes
 
 _MEMBER_VALUE = "\0member"  # a variable that ranges over all the values of all the members of a bundle
 _NO_PIVOTS: PivotWidths = {}
+_CELLS_PER_MESSAGE_CELL = 4  # a message goes each way, and is rearranged on its way into a product
+_CLIQUE_OVER_MESSAGE = 4  # a clique is never held whole, so it may have this many times the cells that fit
+_MOST_ORDERS = 8
+_MOST_SEARCH_GAIN = 4  # the factor by which further orders may be hoped to beat the first
+_MOST_KEPT_INDICES = 2**18  # of a contraction. Larger ones would take three times the memory of the messages
 
 
 class JunctionTree:
@@ -37,12 +43,13 @@ class JunctionTree:
     Edges are directed and numbered: edge n leads up from node n, and edge n + the number of nodes leads down to it.
     """
 
-    def __init__(self, factors: Sequence[LazyFactor], settings: TreeSettings, tries: int = 1) -> None:
+    def __init__(self, factors: Sequence[LazyFactor], settings: TreeSettings, queries: int = 1) -> None:
+        """The more `queries` are expected, the longer it looks for a good order."""
         self.settings = settings
         self.leaves = make_leaves(factors)
         self.leaf_of = {name: node for node, leaf in enumerate(self.leaves) for name in leaf.variables}
         self._sizes = variable_sizes(factors)
-        self._shape = self._best_shape(tries)
+        self._shape = self._best_shape(queries)
         self._node_count = len(self._shape.scopes)
         self._link_nodes()
 
@@ -68,7 +75,7 @@ class JunctionTree:
     def cells(self, pivots: Iterable[str] = ()) -> int:
         """About how many numbers a query with these pivots holds."""
         columns = sum([(self._sizes[name] - 1) * (self._message_cells - self._cells_with[name]) for name in pivots])
-        return self._table_cells + 4 * self._message_cells + columns
+        return self._table_cells + _CELLS_PER_MESSAGE_CELL * self._message_cells + columns
 
     def seconds(self, cells: int) -> float:
         """The estimated time of a query that holds so many cells."""
@@ -120,14 +127,23 @@ class JunctionTree:
         self._total = math.nan
         self._log_evidence = None
 
-    def _best_shape(self, tries: int) -> TreeShape:
+    def _best_shape(self, queries: int) -> TreeShape:
         """The cheapest tree from several orders. More are tried only while the arithmetic outweighs the search."""
+        settings = self.settings
+
+        def arithmetic_seconds(shape: TreeShape) -> float:
+            return _CELLS_PER_MESSAGE_CELL * (settings.fill_cell * sum(shape.cells) + settings.multiply * shape.work)
+
         scopes = [leaf.scope for leaf in self.leaves]
-        best = binary_tree(scopes, self._sizes, self.settings.most_cells)
-        for seed in range(1, tries):
-            if sum(best.cells) > 100 * seed * len(scopes):
-                other = binary_tree(scopes, self._sizes, math.inf, seed)
-                best = min(best, other, key=lambda shape: 10 * sum(shape.cells) + shape.work)
+        most = _CLIQUE_OVER_MESSAGE * settings.most_cells
+        best = binary_tree(scopes, self._sizes, most)
+        if arithmetic_seconds(best) > _MOST_SEARCH_GAIN * settings.belief_seconds:
+            return best
+        for seed in range(1, _MOST_ORDERS):
+            if queries * arithmetic_seconds(best) < 3 * seed * settings.build_leaf * len(scopes):
+                break
+            with suppress(TooLarge):
+                best = min(best, binary_tree(scopes, self._sizes, most, seed), key=arithmetic_seconds)
         return best
 
     def _link_nodes(self) -> None:
@@ -229,7 +245,8 @@ class JunctionTree:
         left, right = self._inputs[edge]
         kept = self._shape.scopes[edge % self._node_count]
         contraction = Contraction(self._edge_scopes[left], self._edge_scopes[right], kept, self._sizes)
-        self._contractions[edge] = contraction
+        if contraction.index_cells <= _MOST_KEPT_INDICES:
+            self._contractions[edge] = contraction
         self._edge_scopes[edge] = contraction.scope
         return contraction
 
