@@ -16,7 +16,7 @@ from dubio.support.names import fold
 
 UNKNOWN = "unknown"
 Typed = str | bool | float | Decimal
-Certainty = float | str  # a number from 0 to 1, or a word such as `probably`
+TypedCertainty = float | str  # a number from 0 to 1, or a word such as `probably`
 # One `value@certainty` of a list. A comma before digits is a decimal comma, unless those digits start the next value.
 _HEDGE = re.compile(r"\s*([^@]+?)\s*@\s*([\d.]+(?:,\d+(?![^,]*@))?\s*%?|[^\W\d][^,@]*)\s*(?:,|$)")
 
@@ -68,12 +68,12 @@ Answers = Mapping[str, Answer]
 
 
 def parse_answer(
-    variable: Variable, given: Typed | Mapping[str, Certainty] | None, certainty: Certainty = 1.0
+    variable: Variable, given: Typed | Mapping[str, TypedCertainty] | None, certainty: TypedCertainty = 1.0
 ) -> Answer:
     """A value with its certainty, a mapping from values to certainties, or `unknown` (also None)."""
     if given is None or (isinstance(given, str) and fold(given) == UNKNOWN and not _has_value(variable, UNKNOWN)):
         return Answer()
-    hedges: list[tuple[Typed, Certainty]]
+    hedges: list[tuple[Typed, TypedCertainty]]
     hedges = list(given.items()) if isinstance(given, Mapping) else [(given, certainty)]
     found: dict[int, float] = {}
     numbers: dict[int, Decimal] = {}
@@ -120,7 +120,7 @@ def changed(old: Answers, new: Answers) -> list[str]:
     return differing + [name for name in old if name not in new]
 
 
-def parse_certainty(certainty: Certainty) -> float:
+def parse_certainty(certainty: TypedCertainty) -> float:
     """A certainty from a number, or from a text such as `0.8`, `80%` or `probably`."""
     if not isinstance(certainty, str):
         weight = certainty
@@ -135,7 +135,7 @@ def parse_certainty(certainty: Certainty) -> float:
     return weight
 
 
-def _weights(certainties: list[Certainty]) -> tuple[float, ...]:
+def _weights(certainties: list[TypedCertainty]) -> tuple[float, ...]:
     """The certainties of one answer as numbers. Words that add up to more than 1 are scaled down to fit."""
     with_rest = shares_in_words([*map(parse_certainty, certainties), None])
     return with_rest[:-1]

@@ -48,7 +48,7 @@ def test_real_files_validate(file):
 
 def test_every_key_and_the_starter_validate():
     assert schema_errors(EVERYTHING) == schema_errors(dump(parse(EVERYTHING))) == schema_errors(starter()) == []
-    assert parse(starter()).hypotheses == ("blown_bulb", "power_cut")
+    assert parse(starter()).hypotheses == ("paper_jam", "off_network", "stuck_queue")
 
 
 @pytest.mark.parametrize("word", ["yes", "No", "on", "null", "NULL", "True", "010", "1:30", "2024-01-02", "1e3", "熱"])

@@ -133,6 +133,11 @@ def as_optional_text(node: YamlNode) -> str:
     return "" if is_blank(node) else as_text(node)
 
 
+def as_passage(node: YamlNode) -> str:
+    """Text that may be left blank or run over several lines, without the line break that YAML leaves at its end."""
+    return as_optional_text(node).rstrip("\n")
+
+
 def as_flag(node: YamlNode) -> bool:
     word = fold(as_text(node))
     if word not in FLAGS:

@@ -14,8 +14,8 @@ from dubio.formats.rules.fields import (
     as_integer,
     as_list,
     as_one_or_more,
-    as_optional_text,
     as_pairs,
+    as_passage,
     as_probability,
     as_reasoner_name,
     as_scalar,
@@ -97,7 +97,7 @@ def _read(source: RuleSource, file: str, fetch: FetchText, errors: ErrorLog) -> 
         horizon=_setting(files, "horizon", as_integer, 1),
         reasoners=_setting(files, "reasoners", _as_reasoners, errors) or (),
         lead=_setting(files, "lead", _as_installed_reasoner),
-        otherwise=_setting(files, "otherwise", as_optional_text) or "",
+        otherwise=_setting(files, "otherwise", as_passage) or "",
         files=() if file == NO_FILE and not included else (file, *list(resolver.files)[:-1]),
     )
     calibration = _setting(files, "calibration", _as_calibration, kb.hypotheses, errors)

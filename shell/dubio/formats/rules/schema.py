@@ -60,7 +60,7 @@ def _definitions() -> dict[str, JsonSchema]:
 
 def _expect() -> JsonSchema:
     """A case's `expect`, in which any other key names a reasoner. The built-in ones are listed for completion."""
-    beliefs = {"type": "object", "additionalProperties": _any_of("text", "[number]")}
+    beliefs = {"type": "object", "additionalProperties": _any_of("text", "[chance]")}
     reasoner = {
         "anyOf": [beliefs, _in_any_case("problem") | {"examples": ["problem"]}],
         "description": "This reasoner's beliefs, by conclusion.",

@@ -12,7 +12,7 @@ from dubio.formats.rules.fields import (
     as_flag,
     as_labelled_names,
     as_non_negative,
-    as_optional_text,
+    as_passage,
     as_probability,
     as_text,
 )
@@ -179,7 +179,7 @@ class VariableReader:
             "decision": bool(fields.get("decision", as_flag)),
             "label": self._sets.fill_in(fields.text("label"), binding),
             "synonyms": tuple(self._sets.fill_in(word, binding) for word in fields.each("synonyms", as_text)),
-            "help": self._sets.fill_in(fields.text("help"), binding),
+            "help": self._sets.fill_in(fields.get("help", as_passage) or "", binding),
             "source": self._sets.fill_in(fields.text("source"), binding),
             "ask": None if question is None else self._sets.fill_in(question, binding),
             "cost": fields.get("cost", as_non_negative),
@@ -250,8 +250,8 @@ class VariableReader:
     def _read_advice(self, node: YamlNode, variable: Variable, binding: Binding) -> str | Mapping[str, str]:
         """One text, or a text for each of some values."""
         if not isinstance(node, YamlMapping):
-            return self._sets.fill_in(as_optional_text(node), binding)
-        texts = read_by_value(node, variable, as_optional_text, self._errors)
+            return self._sets.fill_in(as_passage(node), binding)
+        texts = read_by_value(node, variable, as_passage, self._errors)
         return {variable.values[value]: self._sets.fill_in(text or "", binding) for value, text in texts.items()}
 
     def _tick_list_lines(self, tick_list: Variable, fields: Fields, binding: Binding) -> Iterator[Variable]:
