@@ -41,7 +41,8 @@ from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
 from dubio.model.variables import Variable
 from dubio.reasoners.implied import settled_by
-from dubio.report.decisions import against_the_likeliest, decision_tree, utility_texts
+from dubio.report.decision_tree import decision_tree
+from dubio.report.decisions import against_the_likeliest, utility_texts
 from dubio.report.document import answers_given, as_document, offered_values
 from dubio.report.how import belief_named, how_document, row_document
 from dubio.report.lookup import Found, lookup_for

@@ -24,7 +24,7 @@ from dubio.consultation.consultation import Consultation
 from dubio.consultation.runner import PATIENCE
 from dubio.consultation.saving import CASE_SUFFIXES
 from dubio.model.document import Document
-from dubio.report.decisions import decision_tree
+from dubio.report.decision_tree import decision_tree
 from dubio.report.document import as_document
 from dubio.report.json import report_json
 from dubio.report.table import Report, full_report

@@ -22,7 +22,7 @@ def closed_questions(kb: RuleBase, answers: Answers, names: Iterable[str]) -> Cl
         condition = kb.variables[name].ask_if
         if condition is None or name in answers:
             continue
-        rest = simplify(condition, lambda literal: _permits(answers, literal))
+        rest = simplify(condition, lambda literal: permits(answers, literal))
         if rest == NEVER:
             closed.dropped.add(name)
         elif rest != ALWAYS:
@@ -30,7 +30,7 @@ def closed_questions(kb: RuleBase, answers: Answers, names: Iterable[str]) -> Cl
     return closed
 
 
-def _permits(answers: Answers, literal: Literal) -> bool | None:
+def permits(answers: Answers, literal: Literal) -> bool | None:
     """Whether the answer leaves the literal possible, or None if there is no answer yet.
 
     An answer that is unknown, or hedged too weakly to count, rules nothing out.

@@ -1,4 +1,4 @@
-"""Expected utility: the decision tree, averaged out and folded back, and the value of perfect information.
+"""Expected utility: what each choice is worth, and the value of perfect information.
 
 The probability model draws a decision not yet taken at even odds, so one joint distribution over the decisions and
 the observations between them holds every branch of the tree.
@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from dubio.consultation.acting.tree import DecisionTree, ratio
 from dubio.model.answers import Answers
 from dubio.model.conditions import Condition, variables_in
 from dubio.model.rulebase import RuleBase
@@ -41,41 +41,6 @@ class DecisionValues(NamedTuple):
         return best_of(self.utilities)
 
 
-@dataclass(frozen=True)
-class DecisionTree:
-    """A decision tree as arrays, with an axis for each decision and observation in the order in which they come."""
-
-    order: tuple[str, ...]
-    decisions: frozenset[str]
-    chance: Array  # of each leaf, with the decisions at even odds
-    utility: Array  # expected at each leaf
-
-    @cached_property
-    def levels(self) -> Sequence[tuple[Array, Array]]:
-        """For each depth from the root down, its nodes' chances and values."""
-        chance, value = self.chance, np.where(self.chance > 0, self.utility, -np.inf)
-        levels = [(chance, value)]
-        for name in reversed(self.order):
-            total = chance.sum(-1)
-            if name in self.decisions:
-                value = value.max(-1)
-            else:
-                value = _ratio((chance * np.where(chance > 0, value, 0)).sum(-1), total, -np.inf)
-            chance = total
-            levels.append((chance, value))
-        return levels[::-1]
-
-    @property
-    def value(self) -> float:
-        """The expected utility of the best plan."""
-        return float(self.levels[0][1])
-
-    def reordered(self, order: Sequence[str]) -> DecisionTree:
-        """The same tree with its decisions and observations in another order."""
-        axes = [self.order.index(name) for name in order]
-        return DecisionTree(tuple(order), self.decisions, self.chance.transpose(axes), self.utility.transpose(axes))
-
-
 class DecisionPlan:
     """The decisions still to take, given some answers. Raises `Problem` where they cannot be weighed."""
 
@@ -89,13 +54,19 @@ class DecisionPlan:
 
     @cached_property
     def tree(self) -> DecisionTree:
-        return self._grow(self.order)
+        return self.grow(self.order)
+
+    @cached_property
+    def related(self) -> set[str]:
+        """The variables that may tell something about a utility or an observation. The others are worth nothing."""
+        read = [name for names in self._payoffs for name in names]
+        return reachable(self.kb.children, reachable(self.kb.parents, [*self.answers, *self.order, *read]))
 
     def choice(self, decision: str) -> DecisionValues:
         """What each value of a decision is worth, if it is taken now."""
         first = self.tree.reordered(list(dict.fromkeys((decision, *self._from_now))))
         awaits = tuple(name for name in self.order[: self.order.index(decision)] if name not in self.pending)
-        return DecisionValues(tuple(first.levels[1][1].tolist()), awaits)
+        return DecisionValues(tuple(first.levels[1].value.tolist()), awaits)
 
     def vpi(self, questions: Sequence[str]) -> Array:
         """What it would add to the expected utility to learn each answer before anything is decided."""
@@ -103,15 +74,13 @@ class DecisionPlan:
         if not self.pending:
             return values
         unseen = self.tree.reordered(self._from_now).value
-        related = reachable(self.kb.parents, [*self.answers, *self.order, *(n for g in self._payoffs for n in g)])
-        related = reachable(self.kb.children, related)
         for place, name in enumerate(questions):
-            if name in related:
-                values[place] = self._grow(tuple(dict.fromkeys((name, *self._from_now)))).value - unseen
+            if name in self.related:
+                values[place] = self.grow(tuple(dict.fromkeys((name, *self._from_now)))).value - unseen
         noise = 1e-12 * sum(abs(utility.amount) for utility in self.kb.utilities)
         return np.where(values > noise, values, 0.0)
 
-    def _grow(self, order: tuple[str, ...]) -> DecisionTree:
+    def grow(self, order: tuple[str, ...]) -> DecisionTree:
         """The tree over these decisions and observations, with the expected utility at each leaf."""
         chance, earned = np.ones(()), np.zeros(())
         for names, payoff in self._payoffs.items():
@@ -120,7 +89,7 @@ class DecisionPlan:
             joint = self.posterior.joint(axes) if axes else np.ones(())
             rest = tuple(range(len(order), len(axes)))
             chance, earned = joint.sum(rest), earned + (joint * Factor(names, payoff).aligned(axes)).sum(rest)
-        return DecisionTree(order, frozenset(self.pending), chance, _ratio(earned, chance, 0.0))
+        return DecisionTree(order, frozenset(self.pending), chance, ratio(earned, chance, 0.0))
 
 
 def best_of(utilities: Sequence[float]) -> int:
@@ -165,12 +134,6 @@ def _truth(kb: RuleBase, condition: Condition, names: Sequence[str]) -> Array:
     shape = tuple(len(kb.variables[name].values) for name in names)
     grid = dict(zip(names, np.indices(shape, sparse=True), strict=True))
     return np.broadcast_to(holds(condition, grid), shape).astype(np.float64)
-
-
-def _ratio(numerator: Array, denominator: Array, otherwise: float) -> Array:
-    return np.asarray(
-        np.divide(numerator, denominator, out=np.full(np.shape(denominator), otherwise), where=denominator > 0)
-    )
 
 
 def _check_size(kb: RuleBase, names: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from dubio.consultation.snapshot import Snapshot
 from dubio.disagreement.telling import statements
 from dubio.model.document import Block, Document, Heading, Item, Outline, Paragraph
 from dubio.model.errors import Location
-from dubio.report.decisions import decision_tree
+from dubio.report.decision_tree import decision_tree
 from dubio.report.document import as_document
 from dubio.report.how import row_document
 from dubio.report.rule import rule_document
