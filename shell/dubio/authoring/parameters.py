@@ -72,6 +72,10 @@ class Parameter(ABC):
     @abstractmethod
     def _with_value(self, scenario: Scenario, value: float) -> Scenario: ...
 
+    def variables(self, scenario: Scenario) -> Collection[str]:
+        """The variables on which it acts directly."""
+        return [self.name]
+
     @property
     def title(self) -> str:
         """How a sentence names it."""
@@ -106,6 +110,9 @@ class Strength(Parameter):
 
     def read(self, scenario: Scenario) -> float:
         return scenario.kb.rules[self.rules[0]].strength
+
+    def variables(self, scenario: Scenario) -> Collection[str]:
+        return {scenario.kb.rules[position].conclusion.variable for position in self.rules}
 
     def _with_value(self, scenario: Scenario, value: float) -> Scenario:
         rules = list(scenario.kb.rules)

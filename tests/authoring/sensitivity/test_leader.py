@@ -18,7 +18,7 @@ def test_where_certainty_factors_lead_it_is_their_verdict_that_is_flipped():
     consultation = dubio.Consultation(parse(RULES))
     consultation.restore({"limp": "yes", "dust": "yes"})
     found = analyse(consultation.snapshot)
-    assert report.as_json(found)["leader"] == {"label": "rust", "belief": pytest.approx(0.8)}
+    assert report.as_json(found)["leader"] == {"label": "rust", "belief": pytest.approx(0.8), "error": 0}
     # 1 - 0.4 (1 - x) = 0.7 and 1 - 0.5 (1 - x) = 0.7. No prior has a part in it.
     flips = {point.name: point.flips_at for point in found.flip_points}
     assert flips == pytest.approx({"limp-rot": 0.8, "limp-rust": 0.25, "dust-rust": 0.4}, abs=1e-4)

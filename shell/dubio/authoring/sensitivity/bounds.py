@@ -34,6 +34,7 @@ from dubio.support.graphs import reachable
 
 _LEADER, _RIVAL = 0, 1
 _MOST_JOINT = 4  # the leading hypotheses whose joint probabilities are worked out; the others share one looser bound
+_MOST_VARIABLES = 2000  # past these, only what lies behind the answers and the leading hypotheses gets bounds
 _ROUNDING = 1e-14  # what subtracting probabilities may lose
 _FEW_ROWS = 12  # in a table no longer than this, a row's bound allows for the rows above it
 
@@ -54,19 +55,29 @@ class ParameterBound(NamedTuple):
         return min(self.down, self.up)
 
 
+def without_bound(
+    parameter: Parameter, location: Location | None, value: float, linear: bool = False
+) -> ParameterBound:
+    """The entry of a parameter of which nothing is known, and which is tried after those that have bounds."""
+    return ParameterBound(parameter, location, value, math.inf, math.inf, proven=False, linear=linear)
+
+
 class ParameterBounds:
     """The bounds for one scenario. `candidates` has the leader first, and is empty if the verdict is a decision."""
 
     def __init__(self, scenario: Scenario, posterior: Posterior, candidates: Sequence[Candidate]) -> None:
         self._scenario = scenario
         self._kb = kb = scenario.kb
-        self._exact = posterior.exact
         names = list(kb.variables)
+        if candidates and len(names) > _MOST_VARIABLES:
+            near = reachable(kb.parents, [*scenario.answers, *_leading_hypotheses(candidates)])
+            names = [name for name in names if name in near]
         if candidates:
             self._total, self._masses = _masses(posterior, names, candidates)
         else:  # expected utility has no such bound; these masses put first the parameters that apply most often
             self._total = np.array([[1.0], [0.5]])
             self._masses = {name: p[:, None, None] * self._total for name, p in posterior.marginals(names).items()}
+        self._exact = posterior.exact  # only now, since the masses may have needed sampling
         # A hedged answer is weighed against its variable's probability before any answer, which the parameters move.
         hedged = [name for name, answer in scenario.answers.items() if not answer.unknown and answer.value is None]
         self._unbounded = set(names) if kb.utilities else reachable(kb.parents, hedged)
@@ -116,8 +127,8 @@ class ParameterBounds:
         value = parameter.read(self._scenario)
         bounded = favoured.variable not in self._unbounded
         linear = _is_linear(self._kb, favoured.variable)
-        if not 0 < value < 1:  # it has no odds to bound, and is tried last
-            return ParameterBound(parameter, location, value, math.inf, math.inf, False, bounded and linear)
+        if not 0 < value < 1 or favoured.variable not in self._masses:  # 0 and 1 have no odds to bound
+            return without_bound(parameter, location, value, bounded and linear)
         scope = evaluate(applies, self._mass, self._mass_of_all, self._mass_of_any)
         gaining = np.minimum(scope, self._mass(favoured))
         losing = np.minimum(scope, self._mass(favoured.negate()))
@@ -130,6 +141,12 @@ class ParameterBounds:
         if len(variable.values) == 2:
             free[..., 1] = False  # it follows from the first
         entries = free.nonzero()
+        bounded = variable.name not in self._unbounded
+        if variable.name not in self._masses:
+            for index in map(tuple, np.argwhere(free).tolist()):
+                entry = DenseTableEntry.at(self._kb, variable.name, index)
+                yield without_bound(entry, variable.location, float(table.p[index]), bounded)
+            return
         *parent_values, own_values = entries
         scope = self._mass_of_all(self._masses[p][v] for p, v in zip(table.parents, parent_values, strict=True))
         of_value = self._masses[variable.name]
@@ -137,7 +154,6 @@ class ParameterBounds:
         gaining = np.minimum(scope, of_value[own_values])
         losing = np.minimum(scope, of_other_values[own_values])
         downs, ups = self._distances(table.p[entries], gaining, losing, linear=True)
-        bounded = variable.name not in self._unbounded
         proven = bounded and self._exact
         for at in np.flatnonzero((np.minimum(downs, ups) < np.inf) | (not bounded)).tolist():
             index = tuple(int(axis[at]) for axis in entries)
@@ -180,8 +196,7 @@ def _masses(
     The rivals are those among the leading hypotheses, whose joint probabilities with every variable are worked out,
     and then the likeliest other one. It stands for all the rest, so nothing is assumed of the worlds in which it holds.
     """
-    leading = list(dict.fromkeys(candidate.variable.name for candidate in candidates))[:_MOST_JOINT]
-    joint = {name: posterior.pairs(name, names) for name in leading}
+    joint = {name: posterior.pairs(name, names) for name in _leading_hypotheses(candidates)}
     leader, *near = [candidate for candidate in candidates if candidate.variable.name in joint]
     far = [candidate for candidate in candidates if candidate.variable.name not in joint][:1]
 
@@ -203,6 +218,10 @@ def _masses(
         sides = np.minimum(with_leader, without_rival), np.minimum(with_rival, without_leader)
         masses[name] = np.minimum(np.stack(sides, axis=1).clip(0) + _ROUNDING, total)
     return total, masses
+
+
+def _leading_hypotheses(candidates: Sequence[Candidate]) -> list[str]:
+    return list(dict.fromkeys(candidate.variable.name for candidate in candidates))[:_MOST_JOINT]
 
 
 def _log_odds_change(start: Array, end: Array) -> Array:

@@ -1,13 +1,15 @@
 """Finding the value at which one parameter flips the verdict, by reasoning again on edited copies of the base."""
 
+from __future__ import annotations
+
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dubio.authoring.parameters import Parameter, Scenario
+from dubio.authoring.parameters import Parameter
 from dubio.authoring.sensitivity.bounds import ParameterBound
 from dubio.model.tables import Array
 
@@ -15,6 +17,7 @@ TIE = 1e-9  # a smaller lead is none
 _EDGE = 1e-9  # how near to 0 and 1 a parameter is taken. At those, a rule would be off or strict
 _STOPS = (0.5, 1.2, 2.2, 3.5, 5.0)  # the moves in log odds at which a parameter whose effect may turn back is tried
 _STOPS_FROM_CERTAINTY = (0.01, 0.2, 0.6)  # the moves in probability for such a parameter that is 0 or 1
+_SURE_BARS = 2  # the lead, in error bars, that is aimed at to confirm which side leads near a sampled tie
 _MOST_STEPS = 60  # of narrowing a flip point down
 
 
@@ -26,6 +29,7 @@ class Standing(NamedTuple):
     """The contenders' probabilities or expected utilities. The first is the one that leads with nothing changed."""
 
     scores: Array
+    errors: Array  # the scores' bars, which are 0 where nothing was sampled
     log_evidence: float  # the logarithm of the answers' probability
     exact: bool
 
@@ -42,6 +46,31 @@ class Standing(NamedTuple):
             return 1.0
         return (leader - rival) / (max(abs(leader), abs(rival)) or 1)
 
+    @property
+    def holds(self) -> bool:
+        """Whether the first contender leads by more than sampling could account for."""
+        return self.tilted(-1).lead > TIE
+
+    @property
+    def flipped(self) -> bool:
+        """Whether a rival leads by more than sampling could account for."""
+        return self.tilted(1).lead < -TIE
+
+    def tilted(self, bars: float) -> Standing:
+        """The standing with the first score raised by so many of its bars, and the rivals' lowered."""
+        shifts = -bars * self.errors
+        shifts[0] = bars * self.errors[0]
+        return self._replace(scores=self.scores + shifts)
+
+    def changed(
+        self, places: Sequence[int], scores: Sequence[float], errors: Sequence[float], log_evidence: float, exact: bool
+    ) -> Standing:
+        """The standing with other scores for the contenders in these places."""
+        changed = Standing(self.scores.copy(), self.errors.copy(), log_evidence, self.exact and exact)
+        changed.scores[places] = scores
+        changed.errors[places] = errors
+        return changed
+
 
 class SearchPoint(NamedTuple):
     """A value of a parameter, and how the contenders stand there."""
@@ -50,38 +79,48 @@ class SearchPoint(NamedTuple):
     standing: Standing
 
 
+class Flip(NamedTuple):
+    """The value at which a rival draws level."""
+
+    value: float
+    rival: int  # its position among the contenders
+    between: tuple[float, float] | None  # if sampled: the nearest values, in order, at which each side surely leads
+
+
 class FlipSearch:
-    """Searches for the flip points of a scenario's parameters, until it has computed for so many seconds."""
+    """Searches for flip points until the thread's clock passes a deadline. `standing_at` reasons on an edited base."""
 
-    def __init__(self, scenario: Scenario, standing_in: Callable[[Scenario], Standing], seconds: float) -> None:
-        self._scenario = scenario
-        self._standing_in = standing_in
-        self._deadline = time.thread_time() + seconds
-        self.unchanged = standing_in(scenario)
+    def __init__(
+        self, unchanged: Standing, standing_at: Callable[[Parameter, float], Standing], deadline: float
+    ) -> None:
+        self.unchanged = unchanged
+        self._standing_at = standing_at
+        self._deadline = deadline
 
-    def nearest_flip(self, bound: ParameterBound, reach: float) -> SearchPoint | None:
+    def nearest_flip(self, bound: ParameterBound, reach: float) -> Flip | None:
         """The nearest value at which a rival draws level, within `reach` in log odds. Raises `OutOfTime`."""
         nearest = None
         for least, sign in sorted([(bound.down, -1), (bound.up, 1)]):
             if bound.proven and least >= reach:
                 continue
             stops = _stops(bound, sign, least if bound.proven else 0.0, reach)
-            if point := self._first_flip(bound, stops):
-                nearest = point
-                reach = log_odds_distance(bound.value, point.value)
+            if flip := self._first_flip(bound, stops):
+                nearest = flip
+                reach = log_odds_distance(bound.value, flip.value)
         return nearest
 
-    def _first_flip(self, bound: ParameterBound, stops: list[float]) -> SearchPoint | None:
+    def _first_flip(self, bound: ParameterBound, stops: list[float]) -> Flip | None:
         """Tries the parameter at each stop in turn, and narrows down on the first flip that it passes."""
         held = SearchPoint(bound.value, self.unchanged)
         for value in stops:
             point = self._at(bound.parameter, value)
-            if point.standing.lead < -TIE:
+            if point.standing.flipped:
                 return self._narrow_down(bound.parameter, held, point)
-            held = point
+            if point.standing.holds or not point.standing.errors.any():
+                held = point
         return None
 
-    def _narrow_down(self, parameter: Parameter, held: SearchPoint, flipped: SearchPoint) -> SearchPoint:
+    def _narrow_down(self, parameter: Parameter, held: SearchPoint, flipped: SearchPoint) -> Flip:
         """The tie between a point where the verdict holds and one where it has flipped, by false position.
 
         For a linear parameter the first step lands on it. Every third step bisects, so that any other converges too.
@@ -92,21 +131,37 @@ class FlipSearch:
             else:
                 value = _interpolated_tie(held, flipped)
             point = self._at(parameter, value)
-            exact = point.standing.exact and self.unchanged.exact
-            if abs(point.standing.lead) < (1e-7 if exact else 0.02):
-                return point
-            if point.standing.lead < 0:
+            standing = point.standing
+            sampled = any(each.standing.errors.any() for each in (held, point, flipped))
+            if not sampled and abs(standing.lead) < 1e-7:
+                return Flip(value, standing.rival, None)
+            if sampled and not (standing.holds or standing.flipped):
+                ends = self._sure_near(parameter, point, held), self._sure_near(parameter, point, flipped)
+                return Flip(value, flipped.standing.rival, (min(ends), max(ends)))
+            if standing.lead < 0:
                 flipped = point
             else:
                 held = point
-            if log_odds_distance(held.value, flipped.value) < (1e-5 if exact else 0.1):
+            if log_odds_distance(held.value, flipped.value) < (0.1 if sampled else 1e-5):
                 break
-        return flipped
+        ends = held.value, flipped.value
+        return Flip(flipped.value, flipped.standing.rival, (min(ends), max(ends)) if sampled else None)
+
+    def _sure_near(self, parameter: Parameter, tie: SearchPoint, sure: SearchPoint) -> float:
+        """A value on the way from a sampled tie to a point where one side surely leads, at which it still does."""
+        bars = -_SURE_BARS if sure.standing.holds else _SURE_BARS
+        at_tie, at_sure = (SearchPoint(value, standing.tilted(bars)) for value, standing in (tie, sure))
+        if at_tie.standing.lead * at_sure.standing.lead >= 0:
+            return sure.value
+        value = _interpolated_tie(*sorted([at_tie, at_sure], key=lambda point: -point.standing.lead))
+        standing = self._at(parameter, value).standing
+        same_side = standing.holds if sure.standing.holds else standing.flipped
+        return value if same_side else sure.value
 
     def _at(self, parameter: Parameter, value: float) -> SearchPoint:
         if time.thread_time() > self._deadline:
             raise OutOfTime
-        return SearchPoint(value, self._standing_in(parameter.with_value(self._scenario, value)))
+        return SearchPoint(value, self._standing_at(parameter, value))
 
 
 def log_odds_distance(first: float, second: float) -> float:

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from dubio.authoring.noise import belief_with_bar
 from dubio.authoring.sensitivity.one_way import MOST_FACTOR, FlipPoint, Sensitivity
 from dubio.model.document import Block, Document, Heading, Item, Outline, Paragraph
-from dubio.reasoners.beliefs import Scale, belief_text
+from dubio.reasoners.beliefs import Scale
 from dubio.reasoners.problem import Problem
-from dubio.support.wording import amount, marked, plural
+from dubio.support.wording import amount, marked, plural, significant, with_bar
 
 _NOTABLE_FACTOR = 1.1  # a smaller bound on the parameters that were not examined is not worth a sentence
 
@@ -22,34 +23,35 @@ def as_document(outcome: Sensitivity | Problem) -> Document:
 def _blocks(found: Sensitivity) -> Iterator[Block]:
     leader, rival = _contender(found, 0), _contender(found, 1)
     if found.tied:
-        yield Paragraph(f"{leader} and {rival} are level, so there is no verdict to flip.")
+        level = "too close for sampling to tell apart" if any(found.errors) else "level"
+        yield Paragraph(f"{leader} and {rival} are {level}, so there is no verdict to flip.")
         return
     yield Paragraph(f"{leader} leads {rival}.")
     if found.flip_points:
         yield Heading("The numbers on which that hangs, most fragile first")
-        yield _outline(found.flip_points, found.exact)
+        yield _outline(found.flip_points)
         yield Paragraph("Each number is moved alone. ×2 means that its odds must double, and ÷2 halve.")
     else:
         number = "number that was examined" if found.unexamined.total else "number"
         yield Paragraph(f"No single {number} changes that, even if its odds move {MOST_FACTOR:,} times.")
     if found.certainties:
         yield Heading("Certainties on which it hangs")
-        yield _outline(found.certainties, found.exact)
+        yield _outline(found.certainties)
     yield from map(Paragraph, _notes(found))
 
 
 def _contender(found: Sensitivity, rank: int) -> str:
-    score = found.scores[rank]
+    score, error = found.scores[rank], found.errors[rank]
     if found.decision and isinstance(score, float):
-        return f"{found.labels[rank]} ({marked(f'expected utility {amount(score)}', found.exact)})"
-    return f"{found.labels[rank]} ({belief_text(score, found.scale, exact=found.exact)})"
+        return f"{found.labels[rank]} (expected utility {with_bar(score, error) if error else amount(score)})"
+    return f"{found.labels[rank]} ({belief_with_bar(score, found.scale, error)})"
 
 
-def _outline(points: Sequence[FlipPoint], exact: bool) -> Outline:
-    return Outline([Item(_headline(p, exact), [Item(_detail(p, exact), (), p.location)], p.location) for p in points])
+def _outline(points: Sequence[FlipPoint]) -> Outline:
+    return Outline([Item(_headline(p), [Item(_detail(p), (), p.location)], p.location) for p in points])
 
 
-def _headline(point: FlipPoint, exact: bool) -> str:
+def _headline(point: FlipPoint) -> str:
     """Such as `×3.77  prior of flu`."""
     if point.kind == "strength":
         parameter = f"strength of {point.name} ({point.subject})"
@@ -60,27 +62,32 @@ def _headline(point: FlipPoint, exact: bool) -> str:
     if point.factor == math.inf:
         return parameter
     sign = "×" if point.flips_at > point.value else "÷"
-    factor = f"{point.factor:,.0f}" if point.factor >= 100 else f"{point.factor:.3g}"
-    return f"{marked(sign + factor, exact)}  {parameter}"
+    factor = float(significant(point.factor, 2 if point.between else 3))
+    return f"{marked(f'{sign}{factor:,g}', exact=point.between is None)}  {parameter}"
 
 
-def _detail(point: FlipPoint, exact: bool) -> str:
+def _detail(point: FlipPoint) -> str:
     """Such as `is 0.05; cold leads below 0.01 (rules.yaml:4)`."""
     now = _told_apart(point.value, point.flips_at)
-    limit = marked(_told_apart(point.flips_at, point.value), exact)
+    limit = _told_apart(point.flips_at, point.value)
+    if point.between:
+        low, high = point.between
+        rough = _told_apart(point.flips_at, point.value, 2)
+        bar = f"between {_told_apart(low, high, 2)} and {_told_apart(high, low, 2)}"
+        limit = f"{marked(rough, exact=False)}, a point {bar}"
     side = "above" if point.flips_at > point.value else "below"
     place = point.location
     where = f" ({Path(place.file).name}:{place.line})" if place and place.line else ""
     return f"is {now}; {point.rival} leads {side} {limit}{where}"
 
 
-def _told_apart(p: float, other: float) -> str:
-    """Three figures of a probability or, near 1, of its complement, and more if it would look like the other."""
+def _told_apart(p: float, other: float, figures: int = 3) -> str:
+    """Some figures of a probability or, near 1, of its complement, and more if it would look like the other."""
     leading_nines = int(-math.log10(1 - p)) if 0.9 < p < 1 else 0
-    for digits in range(3 + leading_nines, 12):
-        if f"{p:.{digits}g}" != f"{other:.{digits}g}":
-            return f"{p:.{digits}g}"
-    return f"{p:.12g}"
+    for digits in range(figures + leading_nines, 12):
+        if significant(p, digits) != significant(other, digits):
+            return significant(p, digits)
+    return significant(p, 12)
 
 
 def _notes(found: Sensitivity) -> Iterator[str]:
@@ -96,7 +103,7 @@ def _notes(found: Sensitivity) -> Iterator[str]:
     if certain:
         yield f"Not examined in the time allowed: {plural(certain, 'number')} of exactly 0 or 1."
     if not found.exact:
-        yield "The probabilities were sampled, so these points are rough, and a close call may be noise."
+        yield "The probabilities were sampled, so a flip is listed only where it goes beyond their error bars."
     if found.table_zeros:
         yield f"Not examined: the {plural(found.table_zeros, 'zero')} in the tables that bear on it."
     if found.decision:
@@ -126,7 +133,7 @@ def _contender_json(found: Sensitivity, rank: int) -> dict[str, object]:
     measure = "probability" if found.scale is Scale.PROBABILITY else "belief"
     score = found.scores[rank]
     shown = _finite(score) if isinstance(score, float) else score
-    return {"label": found.labels[rank], "utility" if found.decision else measure: shown}
+    return {"label": found.labels[rank], "utility" if found.decision else measure: shown, "error": found.errors[rank]}
 
 
 def _point_json(point: FlipPoint) -> dict[str, object]:
