@@ -1,14 +1,15 @@
 """`dubio diff`"""
 
+import math
 import sys
 from collections.abc import Sequence
 
 import click
 
 from dubio.authoring.diff import report
-from dubio.authoring.diff.compare import SIMULATED_CASES, compare
+from dubio.authoring.diff.compare import SECONDS, SIMULATED_CASES, compare
 from dubio.authoring.diff.versions import load_versions
-from dubio.cli.options import hypothesis_option, json_option, reasoner_option
+from dubio.cli.options import Number, hypothesis_option, json_option, reasoner_option
 from dubio.cli.output import say, show, show_json
 
 
@@ -17,11 +18,12 @@ from dubio.cli.output import say, show, show_json
 @click.argument("new")
 @click.option("--git", is_flag=True, help="OLD is a git revision, at which NEW and its includes are read.")
 @click.option(
-    "--cases",
-    default=SIMULATED_CASES,
-    show_default=True,
-    type=click.IntRange(0, 100_000),
-    help="How many cases to simulate.",
+    "--cases", type=click.IntRange(0, 100_000), help=f"How many cases to simulate (default: {SIMULATED_CASES})."
+)
+@click.option(
+    "--seconds",
+    type=Number(0, min_open=True),
+    help=f"How long to compare simulated cases (default: {SECONDS:g}, or no limit with --cases or --fail-on-change).",
 )
 @click.option("--seed", default=0, show_default=True, type=click.IntRange(0), help="Of the simulated cases.")
 @click.option("--fail-on-change", is_flag=True, help="Exit with status 1 if any diagnosis changes.")
@@ -32,7 +34,8 @@ def command(
     old: str,
     new: str,
     git: bool,
-    cases: int,
+    cases: int | None,
+    seconds: float | None,
     seed: int,
     fail_on_change: bool,
     reasoners: Sequence[str],
@@ -46,7 +49,9 @@ def command(
     dubio diff --git HEAD rules.yaml
     """
     before, after = load_versions(old, new, git, hypotheses)
-    diff = compare(before, after, cases, seed, reasoners or None)
+    if seconds is None:  # a gate in CI must not pass because the machine was slow
+        seconds = math.inf if fail_on_change or cases is not None else SECONDS
+    diff = compare(before, after, SIMULATED_CASES if cases is None else cases, seed, reasoners or None, seconds)
     run_options = [*_repeated("--hypothesis", hypotheses), *_repeated("--reasoner", reasoners)]
     if as_json:
         show_json(report.as_json(diff, new, run_options))

@@ -1,5 +1,7 @@
 """Comparing two versions of a rule base: each case is run under both, and each reasoner's diagnoses are compared."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,9 +24,10 @@ from dubio.consultation.lead import marginals_if_any
 from dubio.model.changes import describe_changes
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.beliefs import Belief, Scale
-from dubio.support.progress import counted
+from dubio.support.progress import counted, progress
 
 SIMULATED_CASES = 200
+SECONDS = 10.0  # of computing, after which the command compares no more simulated cases unless it is told to
 NOTICEABLE = 0.0005  # a smaller move of a belief is none, as under a case's usual tolerance
 
 
@@ -50,6 +53,7 @@ class BeliefMove(NamedTuple):
     candidate: NamedValue
     before: Belief
     after: Belief
+    errors: tuple[float, float] = (0.0, 0.0)  # the bars of the two, where they were sampled
 
     @property
     def size(self) -> float:
@@ -65,23 +69,25 @@ class ReasonerDiff:
     changes: list[DiagnosisChange] = field(default_factory=list)
     moves: dict[NamedValue, BeliefMove] = field(default_factory=dict)  # the largest of each candidate
     sampled: int = 0  # cases with approximate beliefs
+    too_close: int = 0  # cases whose diagnoses differ, but by no more than sampling could account for
     unanswered: int = 0  # cases in which nothing was compared: it was undecided, or had a problem under both versions
 
     def add(self, case: DiffCase, before: Assessment, after: Assessment) -> None:
-        """Compares one more case. Where beliefs are sampled, a move within the error bars does not count."""
+        """Compares one more case. Where beliefs are sampled, what lies within the error bars does not count."""
         undecided = "undecided" in (*before.beliefs.values(), *after.beliefs.values())
         if undecided or (before.diagnosis is None and after.diagnosis is None):
             self.unanswered += 1
             return
         if not (before.exact and after.exact):
             self.sampled += 1
-        moves = _noticeable_moves(case, before, after)
-        for move in moves:
+        for move in _noticeable_moves(case, before, after):
             if move.candidate not in self.moves or move.size > self.moves[move.candidate].size:
                 self.moves[move.candidate] = move
-        only_noise = (before.errors or after.errors) and not moves and before.beliefs.keys() == after.beliefs.keys()
-        if before.diagnosis != after.diagnosis and not only_noise:
-            self.changes.append(DiagnosisChange(case, before.diagnosis, after.diagnosis))
+        if before.diagnosis != after.diagnosis:
+            if change := _change_beyond_noise(case, before, after):
+                self.changes.append(change)
+            else:
+                self.too_close += 1
 
     def largest_moves(self) -> list[BeliefMove]:
         """The largest move of each candidate, largest first."""
@@ -103,7 +109,8 @@ class RuleBaseDiff:
     new: RuleBase
     seed: int
     edits: Sequence[str]
-    cases: Sequence[DiffCase]
+    cases: Sequence[DiffCase]  # those that were compared
+    left_over: int  # the simulated cases for which the time did not suffice
     reasoners: Mapping[str, ReasonerDiff]
     decision: ReasonerDiff | None  # the best decision, compared like one more reasoner where there are utilities
     verdict: ReasonerDiff | None  # the leaders' diagnoses, where the two versions have different leaders
@@ -135,12 +142,18 @@ def compare(
     count: int = SIMULATED_CASES,
     seed: int = 0,
     reasoners: Sequence[str] | None = None,
+    seconds: float = math.inf,
 ) -> RuleBaseDiff:
-    """Compares two versions over their own cases and up to `count` simulated ones."""
+    """Compares two versions over their own cases and up to `count` simulated ones.
+
+    No simulated case is begun after `seconds` of computing.
+    """
+    deadline = time.process_time() + seconds
     before, after = Consultation(old, reasoners), Consultation(new, reasoners)
     cases = written_cases(old, new)
     if count:
-        cases += simulated_cases(old, new, count, seed)
+        with progress("Drawing cases"):
+            cases += simulated_cases(old, new, count, seed)
     columns = (column for column in after.panel.columns.values() if column.name in before.panel.columns)
     by_reasoner = {column.name: ReasonerDiff(column.title, column.scale) for column in columns}
     decision = ReasonerDiff("Best decision", Scale.WORD) if old.utilities or new.utilities else None
@@ -148,19 +161,24 @@ def compare(
     verdict = None if leads[0] == leads[1] else ReasonerDiff(f"Verdict ({' → '.join(leads)})", Scale.WORD)
     old_candidates, new_candidates = _comparable_candidates(before, after)
     set_aside = {"old": Counter[str](), "new": Counter[str]()}
+    compared = []
     for case in counted("Comparing cases", cases):
+        if case.simulated and compared and time.process_time() > deadline:
+            break
+        compared.append(case)
         for version, consultation in (("old", before), ("new", after)):
             consultation.restore(*case.starting_from(consultation.base))
             set_aside[version].update(consultation.unfit.keys())
         for name, part in by_reasoner.items():
             part.add(case, assess(before.snapshot, name, old_candidates), assess(after.snapshot, name, new_candidates))
         if verdict:
-            verdict.add(case, assess_verdict(before.snapshot), assess_verdict(after.snapshot))
+            verdict.add(
+                case, assess_verdict(before.snapshot, old_candidates), assess_verdict(after.snapshot, new_candidates)
+            )
         if decision:
             decision.add(case, assess_decision(before.snapshot), assess_decision(after.snapshot))
-    return RuleBaseDiff(
-        old, new, seed, describe_changes(old, new), cases, by_reasoner, decision, verdict, leads, set_aside
-    )
+    edits, left_over = describe_changes(old, new), len(cases) - len(compared)
+    return RuleBaseDiff(old, new, seed, edits, compared, left_over, by_reasoner, decision, verdict, leads, set_aside)
 
 
 def _comparable_candidates(old: Consultation, new: Consultation) -> tuple[list[NamedValue], list[NamedValue]]:
@@ -192,7 +210,22 @@ def _noticeable_moves(case: DiffCase, before: Assessment, after: Assessment) -> 
     for candidate, old in before.beliefs.items():
         new = after.beliefs.get(candidate, old)
         if new != old:
-            move = BeliefMove(case, candidate, old, new)
-            if move.size > NOTICEABLE + before.errors.get(candidate, 0) + after.errors.get(candidate, 0):
+            errors = before.errors.get(candidate, 0.0), after.errors.get(candidate, 0.0)
+            move = BeliefMove(case, candidate, old, new, errors)
+            if move.size > NOTICEABLE + sum(errors):
                 moves.append(move)
     return moves
+
+
+def _change_beyond_noise(case: DiffCase, before: Assessment, after: Assessment) -> DiagnosisChange | None:
+    """The change between two different diagnoses, if any part of it holds for all beliefs within the error bars."""
+    if before.diagnosis is None or after.diagnosis is None:
+        return DiagnosisChange(case, before.diagnosis, after.diagnosis)
+    lost, gained = before.sure - after.possible, after.sure - before.possible
+    if not (lost or gained):
+        return None
+    # One that surely leads may have taken over from several that were too close to tell apart, or the reverse.
+    lost = lost or before.diagnosis - after.possible
+    gained = gained or after.diagnosis - before.possible
+    kept = before.diagnosis & after.diagnosis
+    return DiagnosisChange(case, kept | lost, kept | gained)

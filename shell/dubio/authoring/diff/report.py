@@ -6,6 +6,7 @@ from dubio.authoring.diff.cases import DiffCase
 from dubio.authoring.diff.compare import BeliefMove, DiagnosisChange, ReasonerDiff, RuleBaseDiff
 from dubio.authoring.diff.diagnosis import Diagnosis, NamedValue
 from dubio.authoring.diff.versions import can_reopen
+from dubio.authoring.noise import belief_with_bar
 from dubio.consultation.history import Written
 from dubio.formats.files import shell_command
 from dubio.model.answers import parse_answer
@@ -13,7 +14,7 @@ from dubio.model.assignments import format_assignment
 from dubio.model.document import Block, Document, Grid, Heading, Item, Outline, Paragraph, capped
 from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
-from dubio.reasoners.beliefs import Scale, belief_text
+from dubio.reasoners.beliefs import Scale
 from dubio.support.wording import listing, plural
 
 _MOST_ITEMS = 12  # in the list of edits, and in that of the files' own cases that change
@@ -51,6 +52,9 @@ def _summary(diff: RuleBaseDiff) -> Iterator[str]:
     simulated = sum(case.simulated for case in diff.cases)
     sources = f"{len(diff.cases) - simulated} from the files, {simulated} simulated with seed {diff.seed}"
     yield f"The diagnosis changes in {diff.changed or 'none'} of {plural(len(diff.cases), 'case')} ({sources})."
+    if diff.left_over:
+        left = plural(diff.left_over, "more simulated case")
+        yield f"The time ran out before {left}; to compare all, pass --cases {simulated + diff.left_over}."
     if diff.changed and simulated:
         yield "Simulated cases favour what was edited, so real ones will change less often."
     for version, counts in diff.set_aside.items():
@@ -79,6 +83,8 @@ def _details(diff: RuleBaseDiff, part: ReasonerDiff) -> Iterator[Block]:
         yield Paragraph(f"In {plural(part.unanswered, 'case')} it had no answer to compare.")
     if part.sampled:
         yield Paragraph(f"Its beliefs were sampled in {plural(part.sampled, 'case')}, so those are rough.")
+    if part.too_close:
+        yield Paragraph(f"Not counted: {plural(part.too_close, 'case')} where the difference may be sampling noise.")
 
 
 def _kinds_grid(diff: RuleBaseDiff, kinds: Sequence[Sequence[DiagnosisChange]]) -> Grid:
@@ -131,7 +137,8 @@ def _label(diff: RuleBaseDiff, candidate: NamedValue) -> str:
 
 
 def _move_text(diff: RuleBaseDiff, move: BeliefMove, scale: Scale) -> str:
-    before, after = belief_text(move.before, scale), belief_text(move.after, scale)
+    beliefs = zip((move.before, move.after), move.errors, strict=True)
+    before, after = (belief_with_bar(belief, scale, error) for belief, error in beliefs)
     if before == after and scale is not Scale.INTERVAL:  # rounding has hidden the move
         before, after = f"{move.before:.4f}", f"{move.after:.4f}"
     return f"{_label(diff, move.candidate)} {before} → {after}"
@@ -170,19 +177,23 @@ def as_json(diff: RuleBaseDiff, new_source: str, options: Sequence[str] = ()) ->
 
     def move_json(move: BeliefMove) -> dict[str, object]:
         variable, value = move.candidate
-        return {**case_json(move.case), "variable": variable, "value": value, "from": move.before, "to": move.after}
+        from_error, to_error = move.errors
+        beliefs = {"from": move.before, "to": move.after, "from_error": from_error, "to_error": to_error}
+        return {**case_json(move.case), "variable": variable, "value": value, **beliefs}
 
     def part_json(part: ReasonerDiff) -> dict[str, object]:
         return {
             "changes": [change_json(change) for change in part.changes],
             "moves": [move_json(move) for move in part.largest_moves()],
             "sampled": part.sampled,
+            "too_close": part.too_close,
             "unanswered": part.unanswered,
         }
 
     content: dict[str, object] = {
         "edits": diff.edits,
         "cases": len(diff.cases),
+        "left_over": diff.left_over,
         "changed": diff.changed,
         "seed": diff.seed,
         "lead": dict(zip(("old", "new"), diff.leads, strict=True)),
