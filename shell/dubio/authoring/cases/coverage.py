@@ -19,6 +19,7 @@ from dubio.model.variables import Variable
 from dubio.reasoners.beliefs import Scale
 from dubio.reasoners.problem import Problem
 from dubio.support.graphs import reachable
+from dubio.support.progress import counted
 
 IN_PLAY = 0.1  # a condition this likely shapes a case's numbers, even where it is not the diagnosis
 
@@ -62,7 +63,7 @@ def measure(kb: RuleBase, results: Iterable[CaseResult]) -> RuleCoverage:
         for row in _written_rows(variable):
             unexercised.setdefault(_row_key(row), row)
     total = len(unexercised)
-    for result in results:
+    for result in counted("Measuring coverage", list(results)):
         if unexercised and reasoners_checked(result.case):
             for key in set(_exercised(result.snapshot, result.case, unexercised)):
                 del unexercised[key]

@@ -18,7 +18,7 @@ from dubio.model.cases import Expected
 from dubio.model.conditions import ALWAYS
 from dubio.model.rules import Rule
 from dubio.render.junit import JUnitCase, Suite
-from dubio.support.wording import listing, plural
+from dubio.support.wording import listing, marked, plural, with_bar
 
 
 def as_suite(result: FileResult) -> Suite:
@@ -63,9 +63,9 @@ def totals(suites: Sequence[Suite], most_gaps: int | None) -> str:
 
 def failure_text(failure: CaseFailure) -> str:
     match failure:
-        case Mismatch(key, subject, expected, found):
+        case Mismatch(key, subject, expected, _):
             what = key if subject is None else f"{key}: {subject}"
-            return f"{what}: expected {_value_text(expected)}, got {_value_text(found)}"
+            return f"{what}: expected {_value_text(expected)}, got {_found_text(failure)}"
         case ExtensionMismatch(count, counted):
             return f"extensions: expected {count}, got {'no count' if counted is None else counted}"
         case MissingProblem(reasoner):
@@ -76,6 +76,15 @@ def failure_text(failure: CaseFailure) -> str:
             return f"there is no answer: {reasoner}: {error}" if reasoner else f"there is no answer: {error}"
         case _:
             return str(failure)
+
+
+def _found_text(mismatch: Mismatch) -> str:
+    found, expected, error = mismatch.found, mismatch.expected, mismatch.error
+    if not (error and isinstance(found, float)):
+        return marked(_value_text(found), mismatch.exact)
+    if isinstance(expected, int | float) and abs(found - expected) <= error:
+        return f"{with_bar(found, error)}, which may be sampling noise; give the case a 'tolerance' as wide as the bar"
+    return with_bar(found, error)
 
 
 def _value_text(value: Expected) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from dubio.authoring.noise import sampling_error, utility_error
 from dubio.consultation.consultation import Consultation
 from dubio.consultation.snapshot import Snapshot
 from dubio.model.cases import Case, Expected
@@ -13,6 +14,7 @@ from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.registry import installed
+from dubio.support.progress import counted
 
 
 class Mismatch(NamedTuple):
@@ -22,6 +24,8 @@ class Mismatch(NamedTuple):
     subject: Literal | str | None  # what is expected of, where that key has several
     expected: Expected
     found: Expected
+    error: float = 0.0  # the bar of what was found, if that was sampled
+    exact: bool = True
 
 
 class ExtensionMismatch(NamedTuple):
@@ -81,7 +85,7 @@ def reasoners_checked(case: Case) -> set[str]:
 
 def run_cases(kb: RuleBase) -> Iterator[CaseResult]:
     consultation = Consultation(kb, installed())  # a reasoner is compiled only if a case asks it
-    for case in kb.cases:
+    for case in counted("Running cases", kb.cases):
         began = time.perf_counter()
         try:
             failures = tuple(_failures(replay(consultation, case), case))
@@ -125,7 +129,17 @@ def _wrong_beliefs(snapshot: Snapshot, case: Case, reasoner: str) -> Iterator[Ca
     for literal, expected in case.expect.beliefs[reasoner].items():
         found = snapshot.belief(reasoner, literal)
         if not _matches(found, expected, case.tolerance):
-            yield Mismatch(reasoner, literal, expected, found)
+            error = _sampling_error(snapshot, reasoner, literal)
+            yield Mismatch(reasoner, literal, expected, found, error, exact=not error)
+
+
+def _sampling_error(snapshot: Snapshot, reasoner: str, literal: Literal) -> float:
+    """The bar of the belief in a literal: those of the values that it names, added up."""
+    outcome = snapshot.outcome(reasoner, [literal.variable])
+    if isinstance(outcome, Problem):
+        return 0.0
+    values = snapshot.kb.variables[literal.variable].values
+    return sum(sampling_error(outcome, literal.variable, values[value]) for value in literal.subject)
 
 
 def _missing_problems(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
@@ -158,7 +172,8 @@ def _wrong_questions(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
             score = scores.get(name)
             found: Expected = "none" if score is None else score
             if not _matches(found, expected, case.tolerance):
-                yield Mismatch(key, name, expected, found)
+                exact = all(question.exact for question in questions if question.variable == name)
+                yield Mismatch(key, name, expected, found, exact=exact)
 
 
 def _wrong_utilities(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
@@ -170,7 +185,8 @@ def _wrong_utilities(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
         utilities = plan.choice(literal.variable).utilities
         found = max(utilities[value] for value in literal.values)
         if not _matches(found, expected, case.tolerance):
-            yield Mismatch("utilities", literal, expected, found)
+            error = 0.0 if plan.posterior.exact else utility_error(plan.kb)
+            yield Mismatch("utilities", literal, expected, found, error, exact=not error)
 
 
 def _matches(found: Expected, expected: Expected, tolerance: float) -> bool:
