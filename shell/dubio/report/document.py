@@ -26,7 +26,7 @@ _MOST_QUESTIONS = 5
 
 def as_document(report: Report, most: int | None = 12, chart: bool = False) -> Document:
     """The whole report, with the `most` leading hypotheses, or all if None. `chart` adds bars for a figure."""
-    snapshot, rows = report.snapshot, _leading_rows(report, most)
+    snapshot, rows = report.snapshot, leading_rows(report, most)
     blocks: list[Block] = []
     if snapshot.answers or snapshot.kb.utilities or snapshot.panel.past:
         blocks += _conclusion_blocks(snapshot)
@@ -54,6 +54,15 @@ def hypothesis_blocks(report: Report, rows: Sequence[ReportRow]) -> Iterator[Blo
         yield Paragraph("Nothing is diagnosed. Give the faults `hypothesis: true`, or pass --hypothesis NAME.")
         return
     yield _hypothesis_grid(report, rows)
+    legend = hypothesis_legend(report, rows)
+    if report.prior_marginals and any(row.assumed for row in rows):
+        legend.append("* rests on an assumed prior.")
+    if legend:
+        yield Paragraph(" ".join(legend))
+
+
+def hypothesis_legend(report: Report, rows: Sequence[ReportRow]) -> list[str]:
+    """The sentences that say how to read the reasoners' columns in these rows."""
     legend = []
     if hidden := len(report.table_rows) - len(rows):
         legend.append(f"{plural(hidden, 'more row')} not shown.")
@@ -63,12 +72,9 @@ def hypothesis_blocks(report: Report, rows: Sequence[ReportRow]) -> Iterator[Blo
         legend.append(f"{lead_title(report.snapshot, report.lead)} leads.")
     if report.something_else is not None:
         legend.append(_SOMETHING_ELSE_LEGEND)
-    if report.prior_marginals and any(row.assumed for row in rows):
-        legend.append("* rests on an assumed prior.")
     if any(cell.belief in ("all", "some") for row in rows for cell in row.cells.values()):
         legend.append(_DEFAULT_LEGEND)
-    if legend:
-        yield Paragraph(" ".join(legend))
+    return legend
 
 
 def answers_given(snapshot: Snapshot, names: Sequence[str] | None = None) -> list[tuple[Variable, str]]:
@@ -106,7 +112,7 @@ def value_text(question: Question) -> str:
     return amount(question.vpi or 0.0, question.exact)
 
 
-def _leading_rows(report: Report, most: int | None) -> Sequence[ReportRow]:
+def leading_rows(report: Report, most: int | None) -> Sequence[ReportRow]:
     """The `most` leading rows. That of something else is among them, wherever it ranks."""
     if most is None or report.something_else is None:
         return report.table_rows[:most]
