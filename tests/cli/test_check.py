@@ -29,13 +29,13 @@ def test_the_exit_status_is_that_of_the_worst_finding(arguments, status):
 
 def test_every_error_is_a_line_and_a_json_record(tmp_path):
     (tmp_path / "kb.yaml").write_text(
-        starter().replace("prior: 0.05", "prior: 5").replace("if: power_cut", "if: powercut")
+        starter().replace("prior: very rare", "prior: 5").replace("if: paper_jam", "if: paperjam")
     )
     report = json.loads(dubio("check", "kb.yaml", "--json").output)
     assert (report["errors"], report["warnings"], report["remarks"]) == (2, 0, 0)
     lines = ["{file}:{line}:{column}: {severity} {code}: {message}".format(**found) for found in report["findings"]]
     assert dubio("check", "kb.yaml").output.splitlines() == [*lines, "kb.yaml: 2 errors"]
-    assert "error unknown-variable" in lines[1] and "did you mean 'power_cut'" in lines[1]
+    assert "error unknown-variable" in lines[1] and "did you mean 'paper_jam'" in lines[1]
 
 
 def test_a_flood_is_cut_short_but_counted(tmp_path):
