@@ -18,4 +18,5 @@ def state_folder(tmp_path_factory, monkeypatch):
     """No test touches the user's saved consultations."""
     folder = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("DUBIO_HOME", str(folder))
+    monkeypatch.delenv("DUBIO_CASES", raising=False)
     return folder

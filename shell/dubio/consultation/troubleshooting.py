@@ -19,7 +19,7 @@ from dubio.model.answers import Answers
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.context import SharedModel
 from dubio.reasoners.problem import Problem
-from dubio.support.wording import listing, percent
+from dubio.support.wording import introduced, listing, percent
 
 if TYPE_CHECKING:
     from dubio.consultation.acting.something_else import Troubles
@@ -153,7 +153,7 @@ def _doubtful(conclusion: Conclusion, panel: Panel, answers: Answers) -> str:
 
 
 def _handing_on(kb: RuleBase, sentence: str = "Hand the case on.") -> str:
-    return f"{sentence} {kb.otherwise}".strip()
+    return introduced(sentence, kb.otherwise)
 
 
 def _troubles(panel: Panel) -> Troubles:

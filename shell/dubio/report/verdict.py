@@ -2,7 +2,7 @@
 
 from dubio.consultation.conclusion import Conclusion
 from dubio.consultation.snapshot import Snapshot
-from dubio.support.wording import listing
+from dubio.support.wording import introduced, listing
 
 
 def lead_title(snapshot: Snapshot, lead: str) -> str:
@@ -14,7 +14,7 @@ def lead_title(snapshot: Snapshot, lead: str) -> str:
 def advice_sentences(conclusion: Conclusion) -> list[str]:
     """The advice for each hypothesis found, after its label. That for a mere suspect is conditional."""
     condition = "" if conclusion.clear else "If it is "
-    return [f"{condition}{found.label}: {found.advice}" for found in conclusion.found if found.advice]
+    return [introduced(f"{condition}{found.label}:", found.advice) for found in conclusion.found if found.advice]
 
 
 def ruled_out_sentence(conclusion: Conclusion, most: int | None = None) -> str:

@@ -122,6 +122,12 @@ def listing(items: Iterable[str], conjunction: str = "and", most: int = 6, total
     return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
+def introduced(opening: str, text: str) -> str:
+    """A text after the words that introduce it. One of several lines starts on a line of its own."""
+    separator = "\n" if "\n" in text.strip() else " "
+    return f"{opening}{separator}{text.strip()}".strip()
+
+
 def plural(count: int, noun: str, nouns: str = "") -> str:
     """A count with its noun, such as `1 rule` or `2,000 rules`. `nouns` is for an irregular plural."""
     if count == 1:
