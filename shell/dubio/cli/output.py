@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from dubio.model.document import Document, Heading
+from dubio.model.errors import InputError, Location
 from dubio.support.wording import printable
 
 # The controls, direction overrides and lone surrogates that `json.dumps` leaves unescaped.
@@ -27,7 +28,8 @@ def show(document: Document, export: Path | None = None, force: bool = False) ->
     if export:
         write_export(document, export, force)
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
-    Console(width=width, highlight=False).print(render([Heading(document.title), *document.blocks]))
+    rendering = render([Heading(document.title), *document.blocks], whole_links=True)
+    Console(width=width, highlight=False).print(rendering, crop=False)
 
 
 def write_export(document: Document, path: Path, force: bool) -> None:
@@ -48,14 +50,28 @@ def reserve_for_json(context: click.Context, _: click.Parameter, wanted: bool) -
 
 def show_json(content: object) -> None:
     """Prints strict JSON on one line, on the standard output that `reserve_for_json` has kept."""
+    click.echo(_json_line(content), file=click.get_current_context().meta["json"])
+
+
+def show_json_error(error: InputError) -> None:
+    """Prints the error that has ended a command as JSON, on standard output."""
+    diagnostics = []
+    for diagnostic in error.diagnostics:
+        place: dict[str, object] = dict.fromkeys(Location._fields)
+        if location := diagnostic.location:
+            place |= location._asdict() if location.line else {"file": location.file}
+        diagnostics.append({"message": diagnostic.message, "code": diagnostic.code, **place})
+    click.echo(_json_line({"error": {"message": str(error), "diagnostics": diagnostics}}))
+
+
+def _json_line(content: object) -> str:
     from dubio.reasoners.plugins import plain
 
     sys.set_int_max_str_digits(0)  # extensions are counted exactly, and may run to thousands of digits
     text = json.dumps(content, ensure_ascii=False, default=plain)
     if "NaN" in text or "Infinity" in text:  # JSON has neither
         text = json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
-    text = _CONTROLS.sub(lambda found: json.dumps(found[0])[1:-1], text)
-    click.echo(text, file=click.get_current_context().meta["json"])
+    return _CONTROLS.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def say(text: str = "") -> None:

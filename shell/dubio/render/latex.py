@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from dubio.model.document import Bars, Block, Document, Drawing, Grid, Heading, Outline, Paragraph, Plot
 from dubio.render import charts, layout
-from dubio.render.latex_text import escape, font_setup, monospaced
+from dubio.render.latex_text import escape, font_setup, monospaced, with_lines_and_links
 from dubio.support.wording import printable
 
 _SLIDE_WIDTH = 66  # in characters
@@ -31,6 +31,8 @@ def to_latex(document: Document) -> str:
     ]
     if any(isinstance(block, Plot) for block in document.blocks):
         preamble.append(r"\usepackage{pgfplots}\pgfplotsset{compat=1.16}")
+    if r"\href{" in body:
+        preamble.append(r"\usepackage{hyperref}")
     return "\n".join([*preamble, r"\begin{document}", "", body, "", r"\end{document}", ""])
 
 
@@ -40,7 +42,7 @@ def _block(block: Block) -> Iterator[str]:
         case Heading(text):
             yield rf"\subsection*{{{escape(text)}}}"
         case Paragraph(text):
-            latex = "\n\n".join(map(escape, text.split("\n")))
+            latex = with_lines_and_links(text)
             yield rf"\relax{latex}" if latex.startswith("{") else latex
         case Outline():
             yield from _outline(block)
@@ -65,7 +67,7 @@ def _outline(outline: Outline) -> Iterator[str]:
         for _ in range(open_lists - lists):
             yield r"\end{itemize}"
         open_lists = lists
-        yield r"\item " + r"\quad " * min(depth + 1 - lists, _MOST_INDENTS) + escape(item.text)
+        yield r"\item " + r"\quad " * min(depth + 1 - lists, _MOST_INDENTS) + with_lines_and_links(item.text)
     for _ in range(open_lists):
         yield r"\end{itemize}"
 

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from urllib.parse import quote
 
 from dubio.render.layout import one_line
+from dubio.support.links import split_links
 
 _MATHS = {
     "≠": "neq", "≈": "approx", "≤": "leq", "≥": "geq", "×": "times", "±": "pm", "·": "cdot", "∞": "infty",
@@ -32,6 +34,24 @@ def escape(text: str) -> str:
     """LaTeX that prints this text, on one line."""
     text = _MINUS.sub("−", unicodedata.normalize("NFC", one_line(text)))
     return _LIGATURE.sub(r"\1{}", text.translate(_TRANSLATION))
+
+
+def with_lines_and_links(text: str) -> str:
+    """LaTeX that prints running text: each of its lines as a paragraph, with its indent, and its addresses as links."""
+    paragraphs = []
+    for line in text.split("\n"):
+        indent = len(line) - len(line.lstrip(" "))
+        spans = (_link(span.text) if span.is_link else escape(span.text) for span in split_links(line[indent:]))
+        paragraphs.append((rf"\hspace*{{{indent / 2:g}em}}" if indent else "") + "".join(spans))
+    return "\n\n".join(paragraphs)
+
+
+def _link(address: str) -> str:
+    """In the target, whatever TeX might read as a command is percent-encoded or escaped."""
+    encoded = quote(address, safe="%#&/:?=@+,;!*'()[]", errors="replace").replace("~", "%7E")
+    target = re.sub("[%#&]", r"\\\g<0>", encoded)
+    shown = escape(address).replace("/", r"/\allowbreak{}")
+    return rf"\href{{{target}}}{{{shown}}}"
 
 
 def monospaced(line: str) -> str:

@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len, chop_cells
 
 from dubio.model.document import Grid, Item
+from dubio.support.links import split_links
 from dubio.support.wording import printable
 
 # A number as reports write it, such as `-0.74`, `≈12% ±2%`, `0.2 to 0.6` or `64% (2%*)`.
 _NUMERIC = re.compile(r"[≈<>≤≥~]?[+\-−]?\d[\d.,]*(e[+-]?\d+)?\s?%?\*?( ±[\d.]+%?| to [\d.]+%?| \(.?[\d.]+%?\*?\))?")
+# What a line of help or advice opens with: its indent, and the number or the bullet of a step.
+_OPENING = re.compile(r" *(?:(?:\d{1,3}[.)]|[-*•→]) +)*")
 _ROWS_SAMPLED = 200  # to tell whether a column is numeric
 
 
@@ -18,10 +21,20 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", " ")
 
 
-def wrap_line(text: str, width: int) -> list[str]:
+def wrap_step(text: str, width: int, whole_links: bool = False) -> list[str]:
+    """Like `wrap_line`, but an indent is kept, and the lines of a numbered or bulleted step hang under its text."""
+    opening = text[: len(text) - len(_OPENING.sub("", text, count=1))]
+    if cell_len(text) <= width or len(opening) > width // 2:
+        return wrap_line(text, width, whole_links)
+    first, *rest = wrap_line(text[len(opening) :], width - len(opening), whole_links) or [""]
+    return [opening + first, *(" " * len(opening) + line for line in rest)]
+
+
+def wrap_line(text: str, width: int, whole_links: bool = False) -> list[str]:
     """One line of text as lines of at most `width` cells, broken at spaces.
 
     A word that no line would hold, such as a sentence in Chinese, starts where the line has got to and is chopped.
+    With `whole_links`, a web address runs over the width instead, so that it can still be copied.
     """
     if cell_len(text) <= width:
         return [text]
@@ -29,7 +42,7 @@ def wrap_line(text: str, width: int) -> list[str]:
     line, used = "", 0
     for word in text.split(" "):
         size = cell_len(word)
-        if size > width:
+        if size > width and not (whole_links and any(span.is_link for span in split_links(word))):
             *full, line = chop_cells(f"{line} {word}".lstrip(), width)
             lines += full
             used = cell_len(line)

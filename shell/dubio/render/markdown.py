@@ -4,6 +4,7 @@ import re
 
 from dubio.model.document import Bars, Block, Document, Drawing, Grid, Heading, Outline, Paragraph, Plot
 from dubio.render import charts, layout
+from dubio.support.links import split_links
 from dubio.support.wording import printable
 
 # Only what could be read as markup is escaped, since tickets often show the source: `<1%` and `low_fuel` stay.
@@ -34,9 +35,9 @@ def _block(block: Block) -> str:
         case Heading(text):
             return f"## {_escape(text)}"
         case Paragraph(text):
-            return "  \n".join(map(_escape_line, text.strip().split("\n")))
+            return _lines(text)
         case Outline(items):
-            return "\n".join(f"{'  ' * depth}- {_escape_line(item.text)}" for depth, item, _ in layout.flatten(items))
+            return "\n".join(_item(item.text, depth) for depth, item, _ in layout.flatten(items))
         case Grid():
             return _table(block)
         case Plot():
@@ -51,9 +52,30 @@ def _block(block: Block) -> str:
             return f"{fence}text\n{printable(text)}\n{fence}"
 
 
+def _item(text: str, depth: int) -> str:
+    first, *rest = _lines(text).split("\n")
+    indent = "  " * depth
+    return "\n".join([f"{indent}- {first}", *(f"{indent}  {line}" for line in rest)])
+
+
+def _lines(text: str) -> str:
+    """Text as Markdown that shows it with its line breaks. Indents are no-break spaces, which make no code block."""
+    lines = []
+    for line in printable(text).strip().split("\n"):
+        indent = len(line) - len(line.lstrip(" "))
+        lines.append("\N{NO-BREAK SPACE}" * indent + _escape_line(line))
+    return "  \n".join(lines)
+
+
 def _escape(text: str) -> str:
-    """Text as Markdown that shows it, for use within a line."""
-    return _INLINE_MARKUP.sub(r"\\\g<0>", layout.one_line(text).strip())
+    """Text as Markdown that shows it, with its web addresses as links, for use within a line."""
+    parts = []
+    for span in split_links(layout.one_line(text).strip()):
+        if span.is_link:
+            parts.append(f"<{span.text.replace('|', '%7C')}>")  # a bar would end a table's cell
+        else:
+            parts.append(_INLINE_MARKUP.sub(r"\\\g<0>", span.text))
+    return "".join(parts)
 
 
 def _escape_line(text: str) -> str:

@@ -16,6 +16,7 @@ from rich.style import Style
 from dubio.model.document import Bars, Block, Document, Drawing, Grid, Heading, Outline, Paragraph, Plot
 from dubio.render import charts, layout
 from dubio.render.braille import draw_axes, draw_legend
+from dubio.support.links import split_links
 from dubio.support.wording import printable
 
 Line = list[Segment]
@@ -31,6 +32,7 @@ class Rendering:
 
     blocks: Sequence[Block]
     plot_height: int
+    whole_links: bool = False  # whether a web address that is longer than a line runs over the width
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         for line in self.lines(options.max_width):
@@ -49,9 +51,9 @@ class Rendering:
             case Heading(text):
                 return styled(text, width, BOLD)
             case Paragraph(text):
-                return styled(text, width)
+                return styled(text, width, None, self.whole_links)
             case Outline():
-                return _outline(block, width)
+                return _outline(block, width, self.whole_links)
             case Grid():
                 return _grid(block, width)
             case Bars():
@@ -62,28 +64,48 @@ class Rendering:
                 return [*draw_axes(block, width, self.plot_height), *draw_legend(block, width)]
 
 
-def render(blocks: Iterable[Block], plot_height: int = 11) -> Rendering:
-    return Rendering(tuple(blocks), plot_height)
+def render(blocks: Iterable[Block], plot_height: int = 11, whole_links: bool = False) -> Rendering:
+    return Rendering(tuple(blocks), plot_height, whole_links)
 
 
 def to_text(document: Document, width: int = 78) -> str:
     """What a terminal would show of a document, without styles."""
-    return "".join(f"{line}\n" for line in plain_lines([Paragraph(document.title), *document.blocks], width))
+    lines = plain_lines([Paragraph(document.title), *document.blocks], width, whole_links=True)
+    return "".join(f"{line}\n" for line in lines)
 
 
-def plain_lines(blocks: Iterable[Block], width: int) -> list[str]:
+def plain_lines(blocks: Iterable[Block], width: int, whole_links: bool = False) -> list[str]:
     """The lines that a terminal would show of these blocks, without styles."""
-    return ["".join(segment.text for segment in line).rstrip() for line in render(blocks).lines(width)]
+    lines = render(blocks, whole_links=whole_links).lines(width)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
 
 
-def styled(text: str, width: int, style: Style | None = None) -> Iterator[Line]:
-    """Users' text, made printable and wrapped, in one style."""
-    return ([Segment(line, style)] for line in wrap(printable(text), width))
+def styled(text: str, width: int, style: Style | None = None, whole_links: bool = False) -> Iterator[Line]:
+    """Users' text, made printable and wrapped, in one style. Its web addresses are links, even across lines."""
+    text = printable(text)
+    lines = wrap(text, width, whole_links)
+    if "://" not in text:
+        return ([Segment(line, style)] for line in lines)
+    # Wrapping changes only the white space, so the other characters come in the same order before and after it.
+    styles = _character_styles(text, style)
+    return (_with_styles(line, styles, style) for line in lines)
 
 
-def wrap(text: str, width: int) -> list[str]:
-    """Text as lines of at most `width` cells. Its own line breaks are kept."""
-    return [wrapped for line in text.split("\n") for wrapped in layout.wrap_line(line, width)]
+def wrap(text: str, width: int, whole_links: bool = False) -> list[str]:
+    """Text as lines of at most `width` cells. Its own line breaks, indents and steps are kept."""
+    return [wrapped for line in text.split("\n") for wrapped in layout.wrap_step(line, width, whole_links)]
+
+
+def _character_styles(text: str, style: Style | None) -> Iterator[Style | None]:
+    """The style of each character that is not white space."""
+    for span in split_links(text):
+        own = Style(underline=True, link=span.text) if span.is_link else style
+        yield from (own for character in span.text if not character.isspace())
+
+
+def _with_styles(line: str, styles: Iterator[Style | None], usual: Style | None) -> Line:
+    characters = [Segment(character, usual if character.isspace() else next(styles)) for character in line]
+    return list(Segment.simplify(characters)) or [Segment("")]
 
 
 def _drawing(drawing: Drawing, width: int) -> Iterator[Line]:
@@ -92,7 +114,7 @@ def _drawing(drawing: Drawing, width: int) -> Iterator[Line]:
             yield [Segment(text)]
 
 
-def _outline(outline: Outline, width: int) -> Iterator[Line]:
+def _outline(outline: Outline, width: int, whole_links: bool) -> Iterator[Line]:
     guides: list[str] = []  # for each ancestor of the item, the guide that runs on below it
     for depth, item, last in layout.flatten(outline.items):
         if depth == 0:
@@ -104,8 +126,8 @@ def _outline(outline: Outline, width: int) -> Iterator[Line]:
         del guides[depth:]
         indent = "".join(guides[: width // 6])  # a deep tree stops indenting, to leave its text room
         guides.append(guide)
-        for index, text in enumerate(wrap(printable(item.text), width - len(indent) - len(bullet))):
-            yield [Segment(indent + (guide if index else bullet), DIM), Segment(text)]
+        for index, line in enumerate(styled(item.text, width - len(indent) - len(bullet), None, whole_links)):
+            yield [Segment(indent + (guide if index else bullet), DIM), *line]
 
 
 def _grid(grid: Grid, width: int) -> Iterator[Line]:
