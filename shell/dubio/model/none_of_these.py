@@ -6,12 +6,13 @@ Once added it is a value like any other, so no reasoner needs a case for it.
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from operator import is_
 
 import numpy as np
 
 from dubio.model.answers import Answers
 from dubio.model.cases import Case
-from dubio.model.conditions import ALWAYS, And, Condition, Literal, Or, evaluate, variables_in
+from dubio.model.conditions import ALWAYS, Condition, Literal
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import ALMOST_STRICT, Rule
 from dubio.model.tables import DenseTable, RowTable, Table, TableRow
@@ -87,6 +88,7 @@ class _Widening:
     def __init__(self, variables: Mapping[str, Variable]) -> None:
         self._variables = variables
         self._widened_sets: dict[tuple[ValueSet, int], ValueSet] = {}  # shared, to save memory
+        self._widened_literals: dict[tuple[str, str, bool, ValueSet], Literal] = {}
 
     def base(self, kb: RuleBase) -> RuleBase:
         return replace(
@@ -103,25 +105,33 @@ class _Widening:
         """`x is v` is false of the new value, and `x is not v` is true of it."""
         if literal.variable not in self._variables:
             return literal
+        key = literal.variable, literal.text, literal.negated, literal.subject
+        if key not in self._widened_literals:
+            self._widened_literals[key] = self._widened(literal)
+        return self._widened_literals[key]
+
+    def _widened(self, literal: Literal) -> Literal:
         if literal.negated:
-            return self._literal(literal.negate()).negate()
+            return self._widened(literal.negate()).negate()
         none = len(self._variables[literal.variable].values)
         if (literal.others, none) not in self._widened_sets:
             self._widened_sets[literal.others, none] = literal.others | {none}
         return replace(literal, others=self._widened_sets[literal.others, none])
 
     def _condition(self, condition: Condition) -> Condition:
-        return evaluate(condition, self._literal, lambda parts: And(tuple(parts)), lambda parts: Or(tuple(parts)))
+        """The very same object, if it speaks of none of the variables."""
+        if isinstance(condition, Literal):
+            return self._literal(condition)
+        parts = tuple(map(self._condition, condition.parts))
+        return condition if all(map(is_, parts, condition.parts)) else type(condition)(parts)
 
     def _rule(self, rule: Rule) -> Rule:
-        if self._variables.keys().isdisjoint(variables_in(rule.body, rule.conclusion)):
+        condition = self._condition(rule.condition)
+        unless = rule.unless and self._condition(rule.unless)
+        conclusion = self._literal(rule.conclusion)
+        if condition is rule.condition and unless is rule.unless and conclusion is rule.conclusion:
             return rule
-        return replace(
-            rule,
-            condition=self._condition(rule.condition),
-            unless=rule.unless and self._condition(rule.unless),
-            conclusion=self._literal(rule.conclusion),
-        )
+        return replace(rule, condition=condition, unless=unless, conclusion=conclusion)
 
     def _case(self, case: Case) -> Case:
         beliefs = {

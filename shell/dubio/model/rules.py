@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dubio.model.conditions import ALWAYS, Condition, Literal, all_of, literals
+from dubio.model.conditions import ALWAYS, Condition, Literal, all_of
 from dubio.model.errors import Location
 
 ALMOST_STRICT = 1 - 1e-9  # a strength that shows as 1, and yet gives way to a strict rule
@@ -57,7 +57,15 @@ def read_by(rules: Iterable[Rule]) -> tuple[str, ...]:
     """The variables that these rules test, each once."""
     names: dict[str, None] = {}
     for rule in rules:
-        body = rule.body
-        for literal in (body,) if isinstance(body, Literal) else literals(body):
-            names[literal.variable] = None
+        _add_tested(rule.condition, names)
+        if rule.unless is not None:
+            _add_tested(rule.unless, names)
     return tuple(names)
+
+
+def _add_tested(condition: Condition, names: dict[str, None]) -> None:
+    if isinstance(condition, Literal):
+        names[condition.variable] = None
+    else:
+        for part in condition.parts:
+            _add_tested(part, names)

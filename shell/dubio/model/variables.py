@@ -17,6 +17,7 @@ YES, NO = 0, 1
 NONE_OF_THESE = "none of these"
 UNLISTED = 1e-6  # the prior of "none of these" as an answer: too small to show in any other number
 MAX_VALUES = 20_000
+_ONLY_YES, _ONLY_NO = partition(2, frozenset([YES]))
 _SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 _OPPOSED_WORDS = (
     {"true", "false"},
@@ -72,7 +73,7 @@ class Variable:
     match: tuple[Phrase, ...] = ()  # the phrases by which a log answers it
 
     def __post_init__(self) -> None:
-        if len(self.listed) > MAX_VALUES:
+        if len(self.values) > MAX_VALUES and len(self.listed) > MAX_VALUES:
             message = f"'{self.name}' has {len(self.values):,} values, and the limit is {MAX_VALUES:,}"
             raise InputError(
                 Diagnostic(f"{message}; merge some, or make each a yes/no variable", self.location, "limit")
@@ -148,8 +149,9 @@ class Variable:
         """`x is v`. For a yes/no variable that is `x` or `not x`."""
         name = self.written or quote(self.name)
         if self.yes_no:
-            literal = self._literal([YES], name, f"not {name}")
-            return literal if value == YES else literal.negate()
+            if value == YES:
+                return Literal(self.name, _ONLY_YES, _ONLY_NO, False, name, f"not {name}")
+            return Literal(self.name, _ONLY_NO, _ONLY_YES, True, f"not {name}", name)
         word = quote(self.values[value])
         return self._literal([value], f"{name} is {word}", f"{name} is not {word}")
 

@@ -4,6 +4,7 @@ Each distinct text is parsed once and compiled into a *grounder*: a function fro
 `Condition`. A rule over large sets calls its grounders once for every combination of members.
 """
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -22,10 +23,12 @@ from dubio.formats.rules.syntax import (
     tests_in,
     with_arguments,
 )
-from dubio.model.conditions import ALWAYS, NEVER, Condition, Literal, all_of, any_of
+from dubio.model.conditions import ALWAYS, NEVER, And, Condition, Literal, all_of, any_of
 from dubio.model.errors import Diagnostic, InputError, suggest
 from dubio.model.rulebase import RuleBase
+from dubio.support.names import KEYWORDS
 
+_PLAIN_TEST = re.compile(r"(not )?(\w+)(?: is (\w+))?")
 _Grounder = Callable[[Binding], Condition]
 
 
@@ -51,7 +54,8 @@ class ConditionReader:
         self.symbols = symbols
         self.sets = symbols.sets
         self._compiled: dict[str, _Compiled] = {}  # by the condition's text
-        self._conjuncts: dict[str, Condition] = {}  # by the text between two `and`s
+        self._plain_tests: dict[str, Literal] = {}  # by the text between two `and`s
+        self._parsed_tests: dict[str, Condition] = {}  # likewise
         self._resolved: dict[tuple[str, str, str, bool], Condition] = {}  # by name, operator, value and `previous`
 
     def parse(self, text: str) -> Condition:
@@ -67,7 +71,7 @@ class ConditionReader:
         scalar = as_scalar(node)
         ground, placeholders = self._compile_node(scalar)
         try:
-            if all(map(binding.__contains__, placeholders)):
+            if not placeholders or all(map(binding.__contains__, placeholders)):
                 return ground(binding)
             return _disjoin([ground(extended) for extended in self.sets.bindings(placeholders, binding)])
         except ConditionError as error:
@@ -105,23 +109,54 @@ class ConditionReader:
         return self._compiled[text]
 
     def _simple_conjunction(self, text: str) -> Condition | None:
-        """A fast path for `a and b and c`, since the rows of a table join the same few tests in every way.
+        """A fast path for `a` and for `a and b and c`, since a large base joins the same tests in many ways.
 
-        Each conjunct is parsed only the first time it is seen. Any other text, or any error, gives None.
+        Each conjunct is read only the first time it is seen. Any other text, or any error, gives None.
         """
+        if self.sets.members:
+            return None
         conjuncts = text.split(" and ")
-        if self.sets.members or len(conjuncts) == 1:
+        if len(conjuncts) == 1:
+            return self._plain_test(text)
+        operands = []
+        for conjunct in conjuncts:
+            operand = self._plain_test(conjunct) or self._parsed_test(conjunct)
+            if operand is None:
+                return None
+            operands.append(operand)
+        return And(tuple(operands)) if all(type(operand) is Literal for operand in operands) else _conjoin(operands)
+
+    def _plain_test(self, text: str) -> Literal | None:
+        """`x`, `not x` or `x is v`, where each name is one word that is spelt as declared. It needs no parser."""
+        if text in self._plain_tests:
+            return self._plain_tests[text]
+        found = _PLAIN_TEST.fullmatch(text)
+        if found is None:
             return None
-        try:
-            for conjunct in conjuncts:
-                if conjunct not in self._conjuncts:
-                    tree = parse_tree(conjunct)
-                    if isinstance(tree, Connective):
-                        return None
-                    self._conjuncts[conjunct] = self._trial_reading(tree, UNBOUND)
-        except ConditionError:
+        negation, name, value = found.groups("")
+        variable = self.symbols.variables.get(name)
+        if variable is None or name in self.symbols.misdeclared or name.lower() in KEYWORDS:
             return None
-        return _conjoin([self._conjuncts[conjunct] for conjunct in conjuncts])
+        if not value and variable.yes_no:
+            literal = variable.literal()
+        elif value and value in variable.values and value.lower() not in KEYWORDS:
+            literal = variable.literal(variable.values.index(value))
+        else:
+            return None
+        self._plain_tests[text] = literal.negate() if negation else literal
+        return self._plain_tests[text]
+
+    def _parsed_test(self, text: str) -> Condition | None:
+        """Any one test, by the grammar. None for a text that joins several, or that is in error."""
+        if text not in self._parsed_tests:
+            try:
+                tree = parse_tree(text)
+                if isinstance(tree, Connective):
+                    return None
+                self._parsed_tests[text] = self._trial_reading(tree, UNBOUND)
+            except ConditionError:
+                return None
+        return self._parsed_tests[text]
 
     def _syntax_tree(self, text: str) -> ConditionTree:
         """Parses by the grammar, or else as one test whose names lack their backticks, like `pins and needles`."""

@@ -57,10 +57,12 @@ class Fields:
 
     def text(self, key: str) -> str:
         """The text under a key, which is empty if the key is absent."""
-        return self.get(key, as_optional_text) or ""
+        return (self.get(key, as_optional_text) or "") if key in self.nodes else ""
 
     def each(self, key: str, read: Callable[..., T], *arguments: Any) -> list[T]:
         """Reads each item of the list under a key, and leaves out the bad ones. A lone item needs no brackets."""
+        if key not in self.nodes:
+            return []
         items = (self.errors.attempt(read, node, *arguments) for node in self.get(key, as_one_or_more) or ())
         return [item for item in items if item is not None]
 

@@ -48,11 +48,11 @@ def parse(source: RuleSource, file: str = NO_FILE, fetch: FetchText = from_disk)
     try:
         with collector_paused():
             kb = _read(source, file, fetch, errors)
+            if not errors:
+                return with_implied_none(kb)
     except InputError as fatal:
         raise InputError(*errors.diagnostics(), *fatal.diagnostics) from None
-    if errors:
-        raise InputError(*errors.diagnostics())
-    return with_implied_none(kb)
+    raise InputError(*errors.diagnostics())
 
 
 def _read(source: RuleSource, file: str, fetch: FetchText, errors: ErrorLog) -> RuleBase:

@@ -80,6 +80,9 @@ class RuleReader:
             instances: Iterable[tuple[_Body, Literal]]
             if fixed_body and (known := self._conclusions.get((head.text, negated, causal))):
                 instances = [(fixed_body, known)]
+            elif fixed_body and not self._conditions.sets.members:
+                read = self._errors.attempt(self._read_conclusion, head, UNBOUND, negated, causal)
+                instances = [(fixed_body, read)] if read else []
             else:
                 instances = self._ground(fields, fixed_body, placeholders, head, negated, causal)
             for (condition, unless), conclusion in instances:

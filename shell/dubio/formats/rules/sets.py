@@ -43,7 +43,7 @@ class NamedSets:
 
     def find_set(self, name: str) -> str | None:
         """The set of this name, if there is one."""
-        return self._set_spellings.get(fold(name))
+        return self._set_spellings.get(fold(name)) if self.members else None
 
     def find_member(self, name: str) -> str | None:
         """The member of this name in any set, if there is one."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from dubio.formats.rules import keys
@@ -146,9 +147,12 @@ class VariableReader:
     def _read_declaration(self, declaration: _Declaration) -> Iterable[Variable]:
         """The first pass: the variable, or a tick-list's lines, without what refers to other variables."""
         fields = declaration.fields
-        bare = Variable(declaration.name, written=declaration.written, location=declaration.key.location)
-        variable = self._with_domain(bare, fields)
-        if variable is bare and fields.may_have_misspelt("values", "range"):
+        domain = self._read_domain(declaration.name, fields)
+        declared = partial(
+            Variable, declaration.name, written=declaration.written, location=declaration.key.location, **domain
+        )
+        variable = declared()
+        if not domain and fields.may_have_misspelt("values", "range"):
             self._symbols.misdeclared.add(variable.name)
         if "table" in fields:
             fields.forbid(["prior"], "has no effect beside a table; remove one of them")
@@ -158,18 +162,14 @@ class VariableReader:
         else:
             fields.forbid(["knows"], "belongs to a decision; add 'decision: true'")
         if fields.get("multiple", as_flag):
-            return self._tick_list_lines(replace(variable, **attributes), fields, declaration.binding)
+            return self._tick_list_lines(declared(**attributes), fields, declaration.binding)
         if not variable.yes_no:
             fields.forbid(["group"], "is for yes/no variables; remove it")
-        prior = None
         if variable.name not in self._symbols.misdeclared:
-            prior = fields.get("prior", read_distribution, variable, self._errors)
+            attributes["prior"] = fields.get("prior", read_distribution, variable, self._errors)
+            attributes["match"] = fields.get("match", self._phrases.read, variable, declaration.binding) or ()
         group = self._sets.fill_in(fields.text("group"), declaration.binding)
-        variable = replace(variable, prior=prior, group=group or None, **attributes)
-        if "match" in fields and variable.name not in self._symbols.misdeclared:
-            phrases = fields.get("match", self._phrases.read, variable, declaration.binding)
-            variable = replace(variable, match=phrases or ())
-        return [variable]
+        return [declared(group=group or None, **attributes)]
 
     def _read_attributes(self, variable: Variable, fields: Fields, binding: Binding) -> dict[str, Any]:
         """The keys that any variable or tick-list may have, by the names of `Variable`'s fields."""
@@ -193,46 +193,45 @@ class VariableReader:
             return ()
         return tuple(sorted(set(fields.each("fault", read_value, variable))))
 
-    def _with_domain(self, variable: Variable, fields: Fields) -> Variable:
-        """The variable with its range or its values. If it has neither, or they are bad, it comes back unchanged."""
+    def _read_domain(self, name: str, fields: Fields) -> dict[str, Any]:
+        """The range or the values, by the names of `Variable`'s fields. Empty if there is neither, or they are bad."""
         if fields.nodes.keys().isdisjoint(_DOMAIN_KEYS):
-            return variable
+            return {}
         if "range" in fields:
             fields.forbid(["values", "multiple"], "does not go with 'range'; keep one")
-            with_domain = self._with_range(variable, fields)
+            domain = self._range_domain(name, fields)
         else:
             fields.forbid(["step", "unit", "terms"], "belongs to a number; add a 'range'")
             if "values" not in fields:
                 if fields.get("multiple", as_flag):
                     fields.forbid(["multiple"], "needs 'values'; add them")
-                return variable
-            with_domain = self._with_values(variable, fields)
-        if with_domain is None:
-            self._symbols.misdeclared.add(variable.name)
+                return {}
+            domain = self._listed_domain(fields)
+        if not domain:
+            self._symbols.misdeclared.add(name)
             fields.nodes.pop("table", None)  # its rows cannot be checked without the values
-            return variable
-        return with_domain
+        return domain
 
-    def _with_range(self, variable: Variable, fields: Fields) -> Variable | None:
+    def _range_domain(self, name: str, fields: Fields) -> dict[str, Any]:
         """Numbers that share a name before the bracket are all cut at the same thresholds."""
-        stem = variable.name.partition("(")[0]
-        thresholds = self._thresholds.get(fold(stem), set()) | self._thresholds.get(fold(variable.name), set())
+        stem = name.partition("(")[0]
+        thresholds = self._thresholds.get(fold(stem), set()) | self._thresholds.get(fold(name), set())
         numbers = fields.get("range", read_range, fields, thresholds)
         if numbers is None:
-            return None
+            return {}
         numbers = replace(numbers, normal=fields.get("prior", read_normal, self._errors))
-        return replace(variable, values=numbers.band_names(), range=numbers)
+        return {"values": numbers.band_names(), "range": numbers}
 
-    def _with_values(self, variable: Variable, fields: Fields) -> Variable | None:
+    def _listed_domain(self, fields: Fields) -> dict[str, Any]:
         """Yes and no, in any letter case and order, make a yes/no variable."""
         values = fields.get("values", self._read_values)
         if not values:
-            return None
+            return {}
         labels = {value: label for value, label in values.items() if label}
-        if sorted(map(fold, values)) == sorted(YES_NO):
+        if len(values) == 2 and sorted(map(fold, values)) == sorted(YES_NO):
             labels = {fold(value): label for value, label in labels.items()}
-            return replace(variable, value_labels=labels, spelling=() if tuple(values) == YES_NO else tuple(values))
-        return replace(variable, values=tuple(values), value_labels=labels)
+            return {"value_labels": labels, "spelling": () if tuple(values) == YES_NO else tuple(values)}
+        return {"values": tuple(values), "value_labels": labels}
 
     def _read_values(self, node: YamlNode) -> dict[str, str]:
         """Values with their labels, from a list, a mapping or the name of a set."""
