@@ -1,16 +1,33 @@
 """The options that say how a table is read, which `convert`, `learn` and `evaluate` share."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import click
 
-from dubio.cli.options import F
+from dubio.cli.options import F, Number
 from dubio.formats.sheets.roles import Role, TableOptions
-from dubio.model.errors import suggest
+from dubio.model.chance_words import is_worded, parse_chance_word
+from dubio.model.errors import InputError, suggest
 from dubio.support.wording import listing
 
 _ROLES = listing(Role, "or", len(Role))
+
+
+class ChanceOption(Number):
+    """A probability within a range, as a number or as a word such as `usually`."""
+
+    name = "chance"
+
+    def convert(self, value: float | str, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if not isinstance(value, str) or not is_worded(value):
+            return super().convert(cast(float, value), param, ctx)
+        try:
+            chance = parse_chance_word(value)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+        super().convert(chance, param, ctx)  # only to check the range: it would drop the word
+        return chance
 
 
 class TableChoices(TypedDict):

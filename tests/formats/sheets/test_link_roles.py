@@ -302,7 +302,7 @@ def test_links_between_the_keys_of_a_database_are_no_cases(read):
         ("xq,a,b / Ona Urbo,1,0 / Vytas Stan,1,1 / Rasa Jank,0,1 / Egle Zuk,1,0 / Lina But,1,1", "people"),
         ("noise,leak / ✓,✗ / ✗,✓", "no column names the rows"),
         ("IF,THEN,CF / fever AND ache,flu,0.8 / cough,cold,0.6", "AND or OR.*--column IF=finding"),
-        ("Symptom,Flu,Cold / fever,often,rare / ache,often,never / cough,rare,often", "numbers or ticks"),
+        ("Symptom,Flu,Cold / fever,strong,weak / ache,strong,mild / cough,weak,strong", "numbers or ticks"),
     ],
 )
 def test_what_only_looks_like_links_is_refused(read, text, message):

@@ -68,6 +68,8 @@ def assign_list_numbers(table: RoleTable) -> None:
         table.assign(_unheaded_strengths(table, hypothesis), Role.STRENGTH)
     for role in *STRENGTH_ROLES, Role.ABSENT, Role.PRIOR, Role.COUNT, Role.COST, Role.REPAIR_COST:
         is_paired = role is Role.STRENGTH and len(table.having(role)) == len(table.having(*FINDING_ROLES))
+        if not is_paired and not all(column.is_worded for column in table.having(role)):  # numbers say more than words
+            table.assign((c for c in table.having(role) if c.is_worded and not table.is_named(c)), Role.IGNORE)
         if len(table.having(role)) > 1 and not is_paired:
             raise table.ambiguity(table.having(role), role)
 
@@ -125,7 +127,7 @@ def assign_grid_columns(table: RoleTable, findings_first: bool) -> None:
     table.settle_shared_headings(table.having(Role.STRENGTH), blank_says_no=True)
     if not table.having(Role.STRENGTH) or not table.having(Role.HYPOTHESIS, Role.FINDING):
         message = "no column holds findings or strengths; name one with --column NAME=finding"
-        raise table.refuse(f"{message}, or in a grid write numbers or ticks for words")
+        raise table.refuse(f"{message}, or in a grid write numbers or ticks, or words like 'usually'")
 
 
 def _role_in_grid(role: Role | None, rows_are_findings: bool) -> Role:
@@ -144,6 +146,8 @@ def _grid_number_role(column: ColumnProfile, rows_are_findings: bool) -> Role:
         return Role.COST if says_only(heading, "cost") else Role.STRENGTH
     if says_prior(heading):
         return Role.PRIOR
+    if column.is_worded and says_only(heading, "strength"):  # such as `frequency`, which names no finding
+        return Role.IGNORE
     if column.holds_shares or column.is_empty:
         return Role.STRENGTH
     if says_only(heading, "count"):

@@ -20,7 +20,8 @@ _OF_HYPOTHESIS = (Role.PRIOR, Role.COUNT, Role.REPAIR_COST, Role.DESCRIPTION, Ro
 _OF_FINDING = (Role.COST, Role.QUESTION, Role.HELP)
 _LIST_ROLES = (Role.HYPOTHESES, Role.FINDINGS)
 _CURRENCY_SIGNS = "$€£¥₹ "
-_NUMBER_ROLES = (Role.PRIOR, Role.COUNT, Role.REPAIR_COST, Role.COST)
+_AMOUNT_ROLES = (Role.COUNT, Role.REPAIR_COST, Role.COST)  # no word stands for these
+_NUMBER_ROLES = (Role.PRIOR, *_AMOUNT_ROLES)
 
 
 def read_link_table(columns: RoleTable, layout: Layout) -> LinkTable:
@@ -63,7 +64,12 @@ class _RowReader:
     def number(self, column: ColumnProfile, cell: str, location: Location) -> float | None:
         if _is_blank(cell):
             return None
-        return self.table.read_number(cell, location, self.columns.readings[column].remark is Remark.IN_PERCENT)
+        role, remark, _ = self.columns.readings[column]
+        return self.read_cell(role, cell, location, remark is Remark.IN_PERCENT)
+
+    def read_cell(self, role: Role, cell: str, location: Location, in_percent: bool) -> float | None:
+        read = self.table.read_number if role in _AMOUNT_ROLES else self.table.read_chance
+        return read(cell, location, in_percent)
 
     def read_details(
         self, columns: Sequence[ColumnProfile], names: Sequence[str], row: Location, cells: Sequence[str]
@@ -195,7 +201,7 @@ class _GridReader(_RowReader):
                 message = f"'{cell[:40]}' belongs to no hypothesis or finding; name its row and column"
                 self.table.add_error(message, location, "blank")
             elif role is not Role.STRENGTH:
-                if (number := self.table.read_number(cell, location, says_percent(heading))) is not None:
+                if (number := self.read_cell(role, cell, location, says_percent(heading))) is not None:
                     self.table.add_number(role, column_name, SheetNumber(number, location))
             elif link := self.link(column, cell, location):
                 hypothesis, finding = (column_name, name) if self._rows_are_findings else (name, column_name)

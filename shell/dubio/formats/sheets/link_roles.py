@@ -1,6 +1,7 @@
 """Giving each column of a table of links its role, by what the user says, the heading says and the cells hold."""
 
 import re
+from dataclasses import replace
 from enum import Enum
 from itertools import pairwise
 
@@ -23,6 +24,7 @@ from dubio.formats.sheets.name_columns import (
 )
 from dubio.formats.sheets.name_lists import shares_names
 from dubio.formats.sheets.roles import FINDING_ROLES, HYPOTHESIS_ROLES, STRENGTH_ROLES, Remark, Role, RoleTable
+from dubio.model.chance_words import chance_of_word
 
 _CONNECTIVE = re.compile(r"\S (AND|OR|DAN|ATAU) \S")
 _LINK_ROLES = tuple(role for role in Role if role not in (Role.CATEGORY, Role.GIVEN))
@@ -41,6 +43,7 @@ def assign_link_roles(table: RoleTable, findings_first: bool) -> Layout:
     """Settles how each column is read. `findings_first` counts where nothing else says which names are which."""
     if len(table.columns) < 2:
         raise table.refuse("expected columns for hypothesis, finding and strength, or a grid of hypotheses by findings")
+    table.columns = [replace(c, is_worded=True) if c.holds_chance_words else c for c in table.columns]
     table.start_reading(_LINK_ROLES, "a table of links")
     lacks_header = table.lacks_header or _starts_with_a_link(table)
     if not lacks_header:
@@ -81,6 +84,8 @@ def _check_names(table: RoleTable) -> None:
 def _starts_with_a_link(table: RoleTable) -> bool:
     last = table.columns[-1]
     texts = [column for column in table.columns if column.holds_text or not column.values]
+    if last.is_worded and chance_of_word(last.heading) is not None:
+        return len(texts) >= 2
     has_one_number = sum(is_number(column.heading) for column in table.columns) == 1
     return is_number(last.heading) and len(texts) >= 2 and (has_one_number or not last.heading.isdigit())
 
@@ -95,7 +100,7 @@ def _is_list(table: RoleTable) -> bool:
         has_strength = any(says_only(column.heading, "strength") for column in table.unread)
         return has_strength and sum(column.holds_text for column in table.columns) > 1
     if names and names[0].all_differ and any(shares_names(a, [b]) for a, b in pairwise(texts)):
-        return False  # words such as `often` stand where a grid's strengths do
+        return False  # words such as `strong` stand where a grid's strengths do
     strengths = [c for c in table.unread if c.holds_shares and not says_only(c.heading, *NUMBER_TOPICS)]
     if len(strengths) < 2:
         return True

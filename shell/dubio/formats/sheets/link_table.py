@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dubio.formats.sheets.cells import FAILED_CELLS, MOST_ERRORS, cell_number, single_spaced
 from dubio.formats.sheets.roles import Role
+from dubio.model.chance_words import is_worded, parse_chance_word
 from dubio.model.errors import Diagnostic, InputError, Location
 from dubio.support.names import fold
 
@@ -98,6 +99,16 @@ class LinkTable:
             self.add_error(
                 f"{error}; write a plain one, such as 0.8 or 80%, or --ignore the column", location, "number"
             )
+            return None
+
+    def read_chance(self, cell: str, location: Location, in_percent: bool = False) -> float | None:
+        """Like `read_number`, for a strength or a prior, which may also be a word such as `usually`."""
+        if not is_worded(cell):
+            return self.read_number(cell, location, in_percent)
+        try:
+            return parse_chance_word(cell)
+        except InputError as error:
+            self.add_error(str(error), location, "number")
             return None
 
     def add_error(self, message: str, location: Location, code: str) -> None:

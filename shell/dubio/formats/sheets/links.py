@@ -16,6 +16,7 @@ from dubio.formats.sheets.link_table import LinkTable
 from dubio.formats.sheets.name_columns import is_failure_analysis
 from dubio.formats.sheets.report import SheetAssumptions, assumption_notes, link_layout_notes, oddity_notes
 from dubio.formats.sheets.roles import Role, RoleTable, TableOptions
+from dubio.model.chance_words import WordedChance, shares_in_words
 from dubio.model.conditions import Literal
 from dubio.model.errors import Diagnostic, InputError, Location
 from dubio.model.none_of_these import with_implied_none
@@ -207,6 +208,9 @@ def _one_fault(table: LinkTable, default_prior: float | None, causal: bool) -> _
 def _completed_priors(table: LinkTable, given: Mapping[str, float], file: str) -> dict[str, float]:
     """Hypotheses without a prior share what the others leave. If all have one, that is the prior of no fault."""
     names = table.hypotheses.locations
+    if any(isinstance(prior, WordedChance) for prior in given.values()):  # words need not add up to 1
+        shares = shares_in_words([given.get(name) for name in names])
+        given = dict(zip(names, shares, strict=True))
     left = 1 - sum(given.values())
     without_prior = len(names) - len(given)
     if left < -_ROUNDING_EXCESS or (without_prior and left < _NOTHING_LEFT):

@@ -22,6 +22,7 @@ from dubio.formats.sheets.cells import (
     is_unknown,
 )
 from dubio.formats.sheets.reading import Sheet
+from dubio.model.chance_words import chance_of_word
 from dubio.model.errors import InputError, Location
 
 _CHUNK_ROWS = 500
@@ -43,6 +44,7 @@ class ColumnProfile:
     counts: Counter[str] = field(default_factory=Counter)  # of each cell, blank ones included
     sample: list[str] = field(default_factory=list)  # the cells of the first rows
     failed: list[Location] = field(default_factory=list)  # the cells that hold a spreadsheet's error
+    is_worded: bool = False  # words such as `usually` count as numbers here, as they never do in a table of cases
 
     @cached_property
     def values(self) -> dict[str, int]:
@@ -75,7 +77,14 @@ class ColumnProfile:
     def holds_text(self) -> bool:
         """Whether most cells are words or codes, and not numbers, yes or no."""
         text = sum(self.values[cell] for cell in self.entries if _is_text(cell))
-        return text > sum(self.values[cell] for cell in self.entries) / 2
+        return not self.is_worded and text > sum(self.values[cell] for cell in self.entries) / 2
+
+    @property
+    def holds_chance_words(self) -> bool:
+        """Whether at least half of the cells that are text are words of the scale, such as `usually`."""
+        texts = [cell for cell in self.entries if _is_text(cell)]
+        worded = sum(self.values[cell] for cell in texts if chance_of_word(cell) is not None)
+        return worded > 0 and worded >= sum(self.values[cell] for cell in texts) / 2
 
     @cached_property
     def holds_numbers(self) -> bool:
@@ -89,7 +98,10 @@ class ColumnProfile:
     @cached_property
     def numbers(self) -> dict[str, float]:
         """The number in each distinct cell that has one."""
-        return {cell: number for cell in self.entries if (number := _number(cell)) is not None}
+        numbers = {cell: _number(cell) for cell in self.entries}
+        if self.is_worded:
+            numbers |= {cell: chance_of_word(cell) for cell in self.entries if not is_number(cell)}
+        return {cell: number for cell, number in numbers.items() if number is not None}
 
     @cached_property
     def holds_whole_numbers(self) -> bool:
