@@ -52,6 +52,30 @@ def two_layers(rng):
     return RuleBase({variable.name: variable for variable in faults + findings}, tuple(rules))
 
 
+def fed(rng):
+    """Faults that cause findings, some through others, and `then` rules that read both and may defeat each other."""
+    faults = [Variable(f"d{n}", hypothesis=True, prior=(0.1, 0.9)) for n in range(3)]
+    findings = [Variable("f0", ("a", "b", "c"), ask="?"), Variable("f1", ask="?"), Variable("f2", ask="?")]
+    above = [Variable(f"h{n}", hypothesis=True) for n in range(2)]
+
+    def literal(variables):
+        return random_literal(rng, rng.choice(variables))
+
+    rules = []
+    for n in range(rng.randint(3, 8)):
+        cause = rng.choice([*faults, *faults, findings[1]]).literal()
+        effect = rng.choice(findings)
+        value = 0 if effect.yes_no else rng.randrange(3)
+        rules.append(Rule(f"c{n}", cause, effect.literal(value), rng.choice((0.3, 0.3, 0.8, 0.8, 0.8, 1.0)), True))
+    for n in range(rng.randint(2, 5)):
+        condition = rng.choice((all_of, any_of))(
+            *(literal(faults + findings + above) for _ in range(rng.randint(1, 2)))
+        )
+        unless = rng.choice((None, literal(faults + findings), literal(above)))
+        rules.append(Rule(f"r{n}", condition, literal(above), 0.9, unless=unless))
+    return RuleBase({variable.name: variable for variable in faults + findings + above}, tuple(rules))
+
+
 def bands(rng):
     """Literals of any set of values, as comparisons are: even of none, or of all."""
     kb = random_base(rng, 5, rng.randint(4, 10), causal=rng.random(), many_valued=0.8, cyclic=rng.random() < 0.3)
@@ -169,6 +193,7 @@ FAMILIES = {
     "hierarchy": hierarchy,
     "rival defaults": rival_defaults,
     "two layers": two_layers,
+    "fed": fed,
     "wide conditions": wide_conditions,
 }
 

@@ -28,7 +28,7 @@ def negate(lit: Lit, domains: Sequence[int]) -> Lit:
     return variable, domains[variable] & ~mask
 
 
-def disjunction(lits: Iterable[Lit], domains: Sequence[int]) -> Clause | None:
+def disjunction(lits: Iterable[Lit], domains: Sequence[int] | Mapping[int, int]) -> Clause | None:
     """The clause that says that one of the literals holds, or None if that is a tautology."""
     masks: dict[int, int] = {}
     for variable, mask in lits:

@@ -11,8 +11,9 @@ from dubio.reasoners.default.acceptance import Acceptance
 from dubio.reasoners.default.barren import expected_kinds, in_terms_of_causes
 from dubio.reasoners.default.bitsets import bits
 from dubio.reasoners.default.clauses import NO_BIT, YES_BIT, Clause, Formula, Lit
+from dubio.reasoners.default.indexed import IndexedTheory
 from dubio.reasoners.default.queries import ExtensionSummary, SolveSubtheory, ask
-from dubio.reasoners.default.simplify import IndexedTheory, SimplifiedTheory
+from dubio.reasoners.default.simplify import SimplifiedTheory
 from dubio.reasoners.default.translate import Origin, OriginKind, Translation
 from dubio.support.graphs import reachable
 
@@ -69,7 +70,7 @@ class TheoryComponent:
             theory = self.translation.theory(names)
             if self.translation.kb.hierarchy:
                 self.translation.assume_causes(theory, names, answered)
-            self._indexed = IndexedTheory(theory, self.translation.domains)
+            self._indexed = IndexedTheory(theory, self.translation.domains, self._indexed)
             self._indexed_barren = relevant
             self._indexed_kinds = answered
         return self._indexed
@@ -84,7 +85,7 @@ class TheoryComponent:
         Barren ones are read off their causes where possible, as that keeps the theory small.
         """
         theory = self.simplified()
-        touched = {*theory.domains, *theory.subtheory_of}.intersection(wanted)
+        touched = theory.informed_variables().intersection(wanted)
         queries = {variable: self._each_value(variable) for variable in sorted(touched)}
         included = self._indexed_barren
         left_out = {}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dubio.reasoners.default.clauses import Lit
-from dubio.reasoners.default.simplify import IndexedTheory
+from dubio.reasoners.default.indexed import IndexedTheory
 from dubio.reasoners.default.solvers.clingo import ClingoSolver
 from dubio.reasoners.default.solvers.protocol import OutOfBudget
 from dubio.reasoners.default.solvers.solve import solve

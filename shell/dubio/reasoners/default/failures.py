@@ -12,6 +12,7 @@ from dubio.reasoners.default.conflicts import MOST_LISTED, FactProver, Premises,
 from dubio.reasoners.default.queries import NoExtension
 from dubio.reasoners.default.reiter import InconsistentFacts
 from dubio.reasoners.default.subtheories import SubtheoryMap
+from dubio.reasoners.default.translate import OriginKind
 from dubio.reasoners.default.wording import finding_text, premises_outline, rule_ids
 from dubio.reasoners.problem import Problem
 from dubio.support.wording import listing, quoted
@@ -52,6 +53,7 @@ def explain_failures(failures: Sequence[ComponentFailure]) -> list[Block]:
 
 def _no_extension(kb: RuleBase, mapped: SubtheoryMap) -> ComponentFailure:
     origins = [mapped.default_origins[number] for number in incoherent_defaults(mapped.subtheory)]
+    origins = [origin for origin in origins if origin.kind is not OriginKind.SELECTION]
     message = f"There is no extension: no stable set of beliefs satisfies {rule_ids(origins)}."
     reason = (
         "An extension applies every default that it leaves unblocked, and no other. Whichever of these defaults are "

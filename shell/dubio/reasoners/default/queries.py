@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from dubio.reasoners.default.acceptance import Acceptance, conjoin, disjoin
-from dubio.reasoners.default.clauses import Formula, Lit
+from dubio.reasoners.default.clauses import FALSE, Formula, Lit
 from dubio.reasoners.default.simplify import SimplifiedTheory
 from dubio.reasoners.default.solvers.protocol import Solution
 from dubio.reasoners.default.subtheories import Subtheory, SubtheoryMap
@@ -37,6 +38,11 @@ class ExtensionSummary:
     contested: set[int] = field(default_factory=set)  # the variables of those subtheories
     exists: bool = True  # False if the budget ran out before some subtheory was found to have an extension
 
+    def note_assumption(self, origin: Origin, kept: Acceptance) -> None:
+        """Records an assumption as dropped, if some extension is known not to keep it."""
+        if kept in (Acceptance.CREDULOUS, Acceptance.REJECTED):
+            self.dropped.append(DroppedAssumption(origin, always=kept is Acceptance.REJECTED))
+
 
 def ask(
     theory: SimplifiedTheory, queries: Iterable[Formula], solve: SolveSubtheory
@@ -44,14 +50,23 @@ def ask(
     """The acceptance of each query, which must be one clause or a conjunction of literals. May raise `NoExtension`."""
     # Shares are found again by position, since the masks of variables with many values hash badly.
     shares: dict[SubtheoryMap, list[Formula]] = {mapped: [] for mapped in theory.subtheories}
-    plans = []
-    for query in queries:
+    acceptances = []
+    plans = []  # for the queries that simplifying has not settled
+    for query in chain(queries, ((clause,) for clause, _ in theory.disputed_assumptions)):
         pruned = theory.prune(query)
-        combine = disjoin if len(pruned) == 1 else conjoin
-        plans.append((combine, _share_out(theory, pruned, shares)))
+        if pruned and pruned != FALSE:
+            combine = disjoin if len(pruned) == 1 else conjoin
+            plans.append((len(acceptances), combine, _share_out(theory, pruned, shares)))
+        acceptances.append(Acceptance.REJECTED if pruned else Acceptance.SCEPTICAL)
     summary = ExtensionSummary([DroppedAssumption(origin, True) for origin in theory.denied_assumptions])
+    summary.contested.update(theory.selector_of)
     replies = {mapped: _ask_subtheory(mapped, own, solve, summary) for mapped, own in shares.items()}
-    return [combine([replies[mapped][place] for mapped, place in places]) for combine, places in plans], summary
+    for number, combine, places in plans:
+        acceptances[number] = combine([replies[mapped][place] for mapped, place in places])
+    asked = len(acceptances) - len(theory.disputed_assumptions)
+    for (_, origin), kept in zip(theory.disputed_assumptions, acceptances[asked:], strict=True):
+        summary.note_assumption(origin, kept)
+    return acceptances[:asked], summary
 
 
 def _share_out(
@@ -83,9 +98,6 @@ def _ask_subtheory(
         summary.counts.append(solution.extensions)
         summary.contested.update(mapped.numbers)
     summary.exists &= solution.exists
-    given_up = Acceptance.CREDULOUS, Acceptance.REJECTED
     for origin, clause in zip(mapped.assumption_origins, assumptions, strict=True):
-        kept = solution.acceptances[place_of[clause]]
-        if kept in given_up:
-            summary.dropped.append(DroppedAssumption(origin, always=kept is Acceptance.REJECTED))
+        summary.note_assumption(origin, solution.acceptances[place_of[clause]])
     return solution.acceptances

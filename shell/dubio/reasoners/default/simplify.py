@@ -1,185 +1,55 @@
 """Shrinks a theory, without changing its extensions, before any solver sees it.
 
-The facts and the certain answers are propagated. Defaults that could apply in no extension are dropped, and those that
-nothing could block are applied. `IndexedTheory` is built once, and `SimplifiedTheory` for each set of answers.
-
-The facts and assumptions join the variables into components. Where a component has only facts of at most two yes/no
-literals (*binary facts*), unit propagation finds every literal that follows, once the failed literals are denied. The
-variables of any other component *need case analysis*.
+The roots are solved, and the facts and the certain answers are propagated. Defaults that could apply in no extension
+are dropped, and those that nothing could block are applied.
 """
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import reduce
+from operator import and_
 
-from dubio.reasoners.default.bitsets import bits
-from dubio.reasoners.default.clauses import (
-    FALSE,
-    YES_OR_NO,
-    Clause,
-    Domains,
-    Formula,
-    Lit,
-    TrialDomains,
-    by_variable,
-    connected_variables,
-)
+from dubio.reasoners.default.clauses import FALSE, Clause, Domains, Formula, Lit, disjunction
+from dubio.reasoners.default.indexed import IndexedTheory
 from dubio.reasoners.default.reiter import Default, InconsistentFacts
+from dubio.reasoners.default.roots import SolvedRoot
 from dubio.reasoners.default.subtheories import split
 from dubio.reasoners.default.translate import AnnotatedTheory, Origin, OriginKind
-from dubio.support.graphs import strong_components
 
 ROUNDS = 4  # of applying unopposed defaults; a longer alternation of exceptions is quicker left to a solver
-
-
-class PropagatedAnswers(NamedTuple):
-    """What follows from the facts and some certain answers. Defaults go by number, and blocked ones are left out."""
-
-    answers: frozenset[Lit]
-    domains: Domains
-    triggered: list[int]  # the defaults with no prerequisite, or with one that the answers touch but do not entail
-    applicable: dict[tuple[Formula, Lit], int]  # of those whose prerequisite holds, one per exception and consequent
-
-
-class IndexedTheory:
-    """A theory without answers, indexed so that simplifying it costs only as much as the answers reach."""
-
-    def __init__(self, source: AnnotatedTheory, full_domains: Sequence[int]) -> None:
-        self.source = source
-        self.full_domains = full_domains
-        facts = [clause for clause, _ in source.facts]
-        assumptions = [clause for clause, _ in source.assumptions]
-        self.facts_by_variable = by_variable(facts)
-        components = connected_variables(facts + assumptions)
-        self._component_of = {variable: n for n, variables in enumerate(components) for variable in variables}
-        hard = assumptions + [fact for fact in facts if not self._is_binary(fact)]
-        hard_components = {self._component_of[clause[0][0]] for clause in hard if clause}
-        self.needs_case_analysis = {variable for n in hard_components for variable in components[n]}
-        self.facts_needing_cases = [fact for fact in facts if fact and fact[0][0] in self.needs_case_analysis]
-
-        self._domains = Domains(full_domains)
-        self._consistent = self._propagate_facts(facts)
-
-        self.defaults = [self._without_implied_prerequisites(default) for default, _ in source.defaults]
-        self.prerequisite_free = [number for number, default in enumerate(self.defaults) if not default.prerequisite]
-        self._triggers: dict[int, list[int]] = {}
-        for number, default in enumerate(self.defaults):
-            for variable in {variable for clause in default.prerequisite for variable, _ in clause}:
-                self._triggers.setdefault(variable, []).append(number)
-
-        triggered = self.prerequisite_free + self.triggered_by(self._domains)
-        self._unanswered = PropagatedAnswers(frozenset(), self._domains, triggered, {})
-        self._latest = self._unanswered
-
-    def propagate_answers(self, answers: frozenset[Lit]) -> PropagatedAnswers:
-        """Propagates certain answers, carrying on from the latest call if none of its answers was taken back."""
-        if not self._consistent:
-            raise InconsistentFacts
-        before = self._latest if self._latest.answers <= answers else self._unanswered
-        domains = Domains(self.full_domains, before.domains)
-        narrowed = domains.propagate(answers - before.answers, self.facts_by_variable)
-        if narrowed is None:
-            raise InconsistentFacts
-        triggered = []
-        applicable = {key: number for key, number in before.applicable.items() if not domains.entail(key[0])}
-        for number in dict.fromkeys(before.triggered + self.triggered_by(narrowed)):
-            prerequisite, exception, consequent = self.defaults[number]
-            if domains.entail(exception):
-                continue
-            if not prerequisite or not domains.entail(prerequisite):
-                triggered.append(number)
-                continue
-            earliest = applicable.setdefault((exception, consequent), number)
-            if number < earliest:  # the first in the file is kept, so that the order of answering cannot matter
-                applicable[exception, consequent] = number
-        self._latest = PropagatedAnswers(answers, domains, triggered, applicable)
-        return self._latest
-
-    def triggered_by(self, variables: Iterable[int]) -> list[int]:
-        """The numbers of the defaults in whose prerequisites these variables occur."""
-        return [number for variable in variables for number in self._triggers.get(variable, ())]
-
-    def binary_facts_imply(self, clause: Clause) -> bool:
-        """Whether the binary facts imply a clause through two of its literals, as `a implies b` does `not a or b`."""
-        if len(clause) < 2:
-            return False
-        denial = [(v, ~mask) for v, mask in clause if v in self._component_of and v not in self.needs_case_analysis]
-        two_are_connected = len({self._component_of[variable] for variable, _ in denial}) < len(denial)
-        return two_are_connected and self._consequences(denial) is None
-
-    def _is_binary(self, fact: Clause) -> bool:
-        if len(fact) == 2:
-            return all(self.full_domains[variable] == YES_OR_NO for variable, _ in fact)
-        return len(fact) < 2
-
-    def _without_implied_prerequisites(self, default: Default) -> Default:
-        if not any(map(self.binary_facts_imply, default.prerequisite)):
-            return default
-        return default._replace(prerequisite=tuple(c for c in default.prerequisite if not self.binary_facts_imply(c)))
-
-    def _consequences(self, lits: Sequence[Lit]) -> list[Lit] | None:
-        """What unit propagation would derive from the literals, or None if they conflict with the facts."""
-        trial = TrialDomains(self._domains)
-        if trial.propagate(lits, self.facts_by_variable) is None:
-            return None
-        return list(trial.items())
-
-    def _propagate_facts(self, facts: Sequence[Clause]) -> bool:
-        """Narrows the domains by the facts alone. False if that shows them to be inconsistent."""
-        if () in facts:
-            return False
-        units = [fact[0] for fact in facts if len(fact) == 1]
-        if self._domains.propagate(units, self.facts_by_variable) is None:
-            return False
-        return self._deny_failed_literals([fact for fact in facts if fact[0][0] not in self.needs_case_analysis])
-
-    def _deny_failed_literals(self, binary_facts: Sequence[Clause]) -> bool:
-        """Denies each literal from which unit propagation reaches a conflict. False if its denial does too."""
-        pairs = [left for fact in binary_facts if (left := self._domains.restrict(fact))]
-        # No literal of a value can fail if giving every variable that value satisfies the facts, as in a hierarchy.
-        may_fail = [bit for bit in bits(YES_OR_NO) if any(a != bit and b != bit for (_, a), (_, b) in pairs)]
-        if not may_fail:
-            return True
-        implications: dict[Lit, list[Lit]] = {}
-        for pair in pairs:
-            for (variable, mask), other in (pair, pair[::-1]):
-                implications.setdefault((variable, YES_OR_NO ^ mask), []).append(other)
-        # Literals are tried before those that they imply, since all that a harmless one implies is harmless.
-        harmless: set[Lit] = set()
-        for equivalent in reversed(list(strong_components(implications))):
-            variable, bit = equivalent[0]
-            if bit not in may_fail or (variable, bit) in harmless:
-                continue
-            if (consequences := self._consequences([(variable, bit)])) is not None:
-                harmless.update(consequences)
-            elif self._domains.propagate([(variable, ~bit)], self.facts_by_variable) is None:
-                return False
-        return True
 
 
 class SimplifiedTheory:
     """What is left of a theory under some answers: narrowed `domains`, and independent `subtheories`.
 
-    With `apply_defaults` off, no default is applied or merged with another, so an explanation can show each one.
-    Raises `InconsistentFacts` if unit propagation shows the facts to be so.
+    With `apply_defaults` off, no root is solved and no default applied or merged with another, so that an explanation
+    can show each one. Raises `InconsistentFacts` if unit propagation shows the facts to be so.
     """
 
     def __init__(self, theory: IndexedTheory, answers: Sequence[tuple[Lit, Origin]], apply_defaults: bool) -> None:
         self._theory = theory
         self._apply_defaults = apply_defaults
-        certain = frozenset(lit for lit, origin in answers if origin.kind is OriginKind.ANSWER)
-        propagated = theory.propagate_answers(certain)
+        roots = _solve_roots(theory, answers) if apply_defaults else []
+        certain = [lit for lit, origin in answers if origin.kind is OriginKind.ANSWER]
+        propagated = theory.propagate_answers(frozenset(certain).union(*(root.believed for root in roots)))
         self.domains = Domains(theory.full_domains, propagated.domains)
         if apply_defaults:
-            triggered = [*propagated.triggered, *propagated.applicable.values()]
+            triggered = [*propagated.prerequisite_free, *propagated.applicable.values()]
         else:
-            triggered = theory.prerequisite_free + theory.triggered_by(propagated.domains)
+            triggered = theory.prerequisite_free + theory.triggered_by(self.domains, self.domains)
 
         hedges = [(lit, origin) for lit, origin in answers if origin.kind is OriginKind.HEDGE]
         self._assumptions = theory.source.assumptions + [((lit,), origin) for lit, origin in hedges]
-        triggered += theory.triggered_by(self._propagate_hedges([lit for lit, _ in hedges]))
+        narrowed = self._propagate_hedges([lit for lit, _ in hedges])
+        triggered += theory.triggered_by(narrowed, self.domains)
         self._facts = self._theory.facts_needing_cases
-        self.denied_assumptions: list[Origin] = []  # those that the facts contradict outright
+        if roots:
+            self._replace_roots(roots, theory.root_of)
+        self.denied_assumptions = [origin for root in roots for origin in root.denied]  # given up in all extensions
+        self.disputed_assumptions = [assumption for root in roots for assumption in root.disputed]
+        self._selectors = [selector for root in roots for selector in root.selectors]
+        self.selector_of = {variable: selector for selector in self._selectors for variable in selector.left}
+        self.domains.update({selector.variable: selector.domain for selector in self._selectors})
 
         self._restrict_clauses()
         self._find_live_defaults(triggered)
@@ -214,7 +84,11 @@ class SimplifiedTheory:
                 if not attainable:
                     return FALSE
                 kept.append(attainable)
-        return tuple(kept)
+        return self._in_terms_of_selectors(kept) if self.selector_of else tuple(kept)
+
+    def informed_variables(self) -> set[int]:
+        """The variables of which some extension may rule out a value."""
+        return {*self.domains, *self._excludable}
 
     def denied(self, names: Container[str]) -> list[Origin]:
         """The assumptions about these variables that the facts deny, and the defaults that they trigger and block."""
@@ -223,6 +97,27 @@ class SimplifiedTheory:
             if origin.variable in names and not self.prune(default.prerequisite + default.exception):
                 denied.append(origin)
         return denied
+
+    def _in_terms_of_selectors(self, clauses: Iterable[Clause]) -> Formula:
+        """The formula with each literal that a root's extensions differ on replaced by one about their selector."""
+        selector_of = self.selector_of
+        formula = []
+        for clause in clauses:
+            if any(variable in selector_of for variable, _ in clause):
+                lits = (selector_of[lit[0]].believing(lit) if lit[0] in selector_of else lit for lit in clause)
+                if (merged := disjunction(lits, self.domains)) is not None:
+                    formula.append(merged)
+            else:
+                formula.append(clause)
+        return FALSE if () in formula else tuple(formula)
+
+    def _replace_roots(self, roots: Sequence[SolvedRoot], in_roots: Container[int]) -> None:
+        """Puts what solving has left of the roots' facts and assumptions in their place."""
+        self._facts = [fact for fact in self._facts if fact[0][0] not in in_roots]
+        self._assumptions = [each for each in self._assumptions if not each[0] or each[0][0][0] not in in_roots]
+        for root in roots:
+            self._facts += root.facts
+            self._assumptions += root.assumptions
 
     def _propagate_hedges(self, hedges: Sequence[Lit]) -> list[int]:
         """Treats the hedged answers among binary facts as facts, if they fit together. Returns the variables narrowed.
@@ -238,7 +133,7 @@ class SimplifiedTheory:
             if (narrowed := trial.propagate(lits, theory.facts_by_variable)) is not None:
                 self.domains = trial
                 return narrowed
-        self._theory = IndexedTheory(replace(theory.source, assumptions=self._assumptions), theory.full_domains)
+        self._theory = IndexedTheory(replace(theory.source, assumptions=self._assumptions), theory.full_domains, theory)
         return []
 
     def _restrict_clauses(self) -> None:
@@ -258,18 +153,28 @@ class SimplifiedTheory:
         for clause in self._facts + [clause for clause, _ in self._assumptions]:
             for variable, mask in clause:
                 self._excludable[variable] = self._excludable.get(variable, 0) | (domains[variable] & ~mask)
-        pending = triggered + theory.triggered_by(self._excludable)
+        for variable, selector in self.selector_of.items():
+            self._excludable[variable] = domains[variable] & ~reduce(and_, selector.left[variable])
+        pending = triggered + self._triggered_by_marks(self._excludable)
         while pending:
             number = pending.pop()
             if number not in self._live and self._might_apply(theory.defaults[number]):
                 self._live.add(number)
-                pending += theory.triggered_by(self._mark_excludable(theory.defaults[number].consequent))
+                if marked := self._mark_excludable(theory.defaults[number].consequent):
+                    pending += self._triggered_by_marks(marked)
+
+    def _triggered_by_marks(self, variables: Iterable[int]) -> list[int]:
+        """The defaults that would be triggered if these variables lost every value that is marked as excludable."""
+        left = {variable: self.domains[variable] & ~self._excludable[variable] for variable in variables}
+        return self._theory.triggered_by(left, left)
 
     def _might_apply(self, default: Default) -> bool:
         """Whether the prerequisite could come to hold while the exception does not hold yet."""
         prerequisite, exception, (variable, mask) = default
         if self._apply_defaults and not self.domains[variable] & ~mask:
             return False  # its consequent holds already
+        if variable in self.selector_of:
+            return False  # the selector stands in for it
         attainable = self.domains.entail(prerequisite) or self.prune(prerequisite) != FALSE
         return attainable and bool(self.prune(exception))
 
@@ -312,7 +217,7 @@ class SimplifiedTheory:
                 narrowed = self.domains.propagate([consequent], theory.facts_by_variable)
                 if narrowed is None:
                     raise InconsistentFacts
-                pending += theory.triggered_by(narrowed)
+                pending += theory.triggered_by(narrowed, self.domains)
         return applied
 
     def _remainder(self) -> AnnotatedTheory:
@@ -326,4 +231,14 @@ class SimplifiedTheory:
             key = pruned if self._apply_defaults and origin.rule else number
             defaults[key] = pruned, origin
         facts = self._facts + sorted(self._binary_facts_in_reach)
-        return AnnotatedTheory([(fact, None) for fact in facts], self._assumptions, list(defaults.values()))
+        selections = [default for selector in self._selectors for default in selector.defaults()]
+        return AnnotatedTheory([(fact, None) for fact in facts], self._assumptions, [*selections, *defaults.values()])
+
+
+def _solve_roots(theory: IndexedTheory, answers: Sequence[tuple[Lit, Origin]]) -> list[SolvedRoot]:
+    """Each of the theory's roots, under the answers to its variables."""
+    own: dict[int, list[tuple[Lit, Origin]]] = {}
+    for lit, origin in answers:
+        if lit[0] in theory.root_of:
+            own.setdefault(theory.root_of[lit[0]], []).append((lit, origin))
+    return [root.solve(own.get(first, [])) for first, root in theory.roots.items()]

@@ -15,7 +15,7 @@ from dubio.model.rules import Rule
 from dubio.model.value_sets import AllBut, ValueSet
 from dubio.model.variables import YES
 from dubio.reasoners.default.abnormality import EXPECTED, Abnormality, AnsweredKinds
-from dubio.reasoners.default.clauses import NO_BIT, YES_BIT, YES_OR_NO, Clause, Formula, Lit, disjunction, negate
+from dubio.reasoners.default.clauses import NO_BIT, TRUE, YES_BIT, YES_OR_NO, Clause, Formula, Lit, disjunction, negate
 from dubio.reasoners.default.reiter import Default
 
 HEDGE = 0.2  # a hedged answer is assumed above this certainty
@@ -32,6 +32,7 @@ class OriginKind(Enum):
     CAUSE = "cause"  # an assumption: an abnormal finding has a cause
     RULE = "rule"  # a default: a `then` rule
     NORMAL = "normal"  # a default: nothing abnormal is believed without need
+    SELECTION = "selection"  # a default: one extension of a part that was solved first is taken
 
 
 class Origin(NamedTuple):
@@ -72,11 +73,20 @@ class Translation:
             self.parents[name] += generals
         self.abnormality = Abnormality(kb)
         self._masks: dict[ValueSet, int] = {}
+        self._formulas: dict[tuple[str, ValueSet], Formula] = {}
         self._translated: dict[str, AnnotatedTheory] = {}
         self._causes: dict[str, _Causes] = {}  # of each finding in the hierarchy
 
     def lit(self, literal: Literal) -> Lit:
         return self.numbers[literal.variable], self.mask(literal.values)
+
+    def formula(self, literal: Literal) -> Formula:
+        """The formula of one literal. All the rules that test it share one."""
+        key = literal.variable, literal.values
+        if key not in self._formulas:
+            clause = disjunction([self.lit(literal)], self.domains)
+            self._formulas[key] = TRUE if clause is None else (clause,)
+        return self._formulas[key]
 
     def negation(self, lit: Lit) -> Lit:
         return negate(lit, self.domains)
@@ -204,6 +214,8 @@ class _VariableTranslator:
 
     def _either(self, lit: Lit, condition: Condition) -> Formula:
         """The formula `lit or condition`."""
+        if condition is NEVER and 0 < lit[1] < self._translation.domains[lit[0]]:  # most rules have no `unless`
+            return ((lit,),)
         return self._conjunction((lit, *clause) for clause in self._formula(condition))
 
     def _conjunction(self, disjunctions: Iterable[Iterable[Lit]]) -> Formula:
@@ -214,7 +226,7 @@ class _VariableTranslator:
     def _formula(self, condition: Condition) -> Formula:
         """The condition in conjunctive normal form."""
         if isinstance(condition, Literal):
-            return self._conjunction([[self._translation.lit(condition)]])
+            return self._translation.formula(condition)
         formulas = [self._formula(operand) for operand in condition.parts]
         if isinstance(condition, And):
             return tuple(chain.from_iterable(formulas))
