@@ -8,6 +8,7 @@ import numpy as np
 
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
+from dubio.model.tables import DenseTable
 from dubio.model.variables import Variable
 
 PRESENT, ABSENT = np.eye(2)
@@ -23,6 +24,34 @@ def as_base(priors, findings, negated=()):
         effect = variables[-1].literal()
         rules += [Rule(f"r{f}", tests[d], effect, float(s), True) for d, s in zip(causes, strengths, strict=True)]
     return RuleBase({variable.name: variable for variable in variables}, tuple(rules))
+
+
+def as_gated_tables(priors, findings, rng, values=("yes", "no"), on=0):
+    """The same network as a file would have it: each finding is a random tree of tables with up to three parents."""
+
+    def distribution(p_on):
+        return np.stack([p_on, 1 - p_on] if on == 0 else [1 - p_on, p_on], -1)
+
+    def noisy_or(name, leak, links, ask=None):
+        parents, strengths = zip(*links, strict=True)
+        states = np.indices([2] * len(links)) == on
+        p_on = np.full(states.shape[1:], float(leak))
+        for strength, state in zip(strengths, states, strict=True):
+            p_on += (1 - p_on) * strength * state
+        return Variable(name, values, table=DenseTable(parents, distribution(p_on)), ask=ask)
+
+    variables = [
+        Variable(f"d{d}", values, prior=tuple(distribution(np.array(p, float)).tolist()), hypothesis=True)
+        for d, p in enumerate(priors)
+    ]
+    for f, (leak, causes, strengths) in enumerate(findings):
+        links = [(f"d{d}", strength) for d, strength in zip(causes, strengths, strict=True)]
+        while len(links) > 2:
+            joined = [links.pop(rng.randrange(len(links))) for _ in range(rng.randint(2, 3))]
+            variables.append(noisy_or(f"g{len(variables)}", 0, joined))
+            links.append((variables[-1].name, 1))
+        variables.append(noisy_or(f"f{f}", leak, links, f"Finding {f}?"))
+    return RuleBase({variable.name: variable for variable in variables}, ())
 
 
 def as_evidence(present, absent=()):

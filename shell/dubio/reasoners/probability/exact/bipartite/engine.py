@@ -24,12 +24,14 @@ from dubio.reasoners.probability.engine import (
     TooLarge,
     ZeroProbability,
 )
-from dubio.reasoners.probability.exact.bipartite.network import LinkRows, NoisyOrNetwork, is_bipartite_noisy_or
+from dubio.reasoners.probability.exact.bipartite.network import LinkRows, NoisyOrNetwork
+from dubio.reasoners.probability.exact.bipartite.reading import read_noisy_ors
 from dubio.reasoners.probability.exact.bipartite.sums import BATCH_CELLS, CoupledSums
 from dubio.reasoners.probability.exact.shortlist import best_estimates, leaders, let_exact_lead
 from dubio.reasoners.probability.information import binary_information
 
 _LONGLIST = 64  # questions whose estimates allow for rival diseases
+_LEAST_CHANCE = 1e-6  # of an answer. The rounding error in its gates' marginals is divided by this
 _LEAST_TOTAL = 1e-280  # above this, whatever underflowed on the way was too small to matter
 
 
@@ -45,13 +47,13 @@ class SumBudgets(NamedTuple):
 
 
 class BipartiteEngine(Engine):
-    """Takes yes/no diseases as roots, and yes/no findings that single diseases bring about."""
+    """Takes two-valued diseases as roots, and findings that single diseases bring about, directly or through gates."""
 
     budgets: ClassVar[SumBudgets] = SumBudgets()
 
     @classmethod
     def applies(cls, component: Subnetwork) -> bool:
-        return is_bipartite_noisy_or(component)
+        return read_noisy_ors(component) is not None
 
     def __init__(self, component: Subnetwork) -> None:
         self._network = NoisyOrNetwork(component)
@@ -88,6 +90,8 @@ class BipartiteInference(Inference):
         diseases = self._network.rows(hypotheses)
         if (diseases >= self._network.disease_count).any():
             raise Declined("a finding is a hypothesis")
+        if not self._network.finding_of.keys().isdisjoint(questions):
+            raise Declined("a gate is a question")
         wanted = self._network.mask(diseases)
         rows = self._network.rows(questions)
         links = self._network.links(rows)
@@ -132,15 +136,43 @@ class BipartiteInference(Inference):
         is_disease = rows < self._network.disease_count
         by_state = np.empty((2, len(rows)))
         by_state[:, is_disease] = self._posteriors[:, rows[is_disease]]
-        if not is_disease.all():
-            log_absent = self._log_absent(rows[~is_disease])
-            by_state[0, ~is_disease] = np.exp(log_absent)
-            by_state[1, ~is_disease] = 0 - np.expm1(log_absent)  # a bare minus would give -0.0
+        as_if_unanswered = ~is_disease
+        for finding, places in self._gates_of_answers(variables).items():
+            p_on = self._gates_on(finding, rows[places])
+            by_state[:, places] = 1 - p_on, p_on
+            as_if_unanswered[places] = False
+        if as_if_unanswered.any():
+            log_absent = self._log_absent(rows[as_if_unanswered])
+            by_state[0, as_if_unanswered] = np.exp(log_absent)
+            by_state[1, as_if_unanswered] = 0 - np.expm1(log_absent)  # a bare minus would give -0.0
         marginals = self._network.by_value(rows, by_state)
         for place in self._answered_places(variables):
             if not is_disease[place]:
                 marginals[place] = self._answered_marginal(variables[place])
         return marginals
+
+    def _gates_of_answers(self, variables: Sequence[str]) -> dict[str, list[int]]:
+        """For each answered finding, the places of its gates among these variables."""
+        places: dict[str, list[int]] = {}
+        for place, finding in enumerate(map(self._network.finding_of.get, variables)):
+            if finding is not None and finding in self._evidence:
+                places.setdefault(finding, []).append(place)
+        return places
+
+    def _gates_on(self, finding: str, rows: Indices) -> Array:
+        """P(on) for some gates of an answered finding. A gate that is on makes the finding present, so by Bayes' rule
+
+        P(on | answers) = P(on | the other answers) * P(its answer | present) / P(its answer | the other answers)
+        """
+        likelihood = self._network.likelihood_if_on(finding, self._evidence[finding])
+        if likelihood == 0:
+            return np.zeros(len(rows))
+        others = {name: own for name, own in self._evidence.items() if name != finding}
+        before = BipartiteInference(self._network, others, self._budgets)
+        chance = np.exp(self.log_evidence - before.log_evidence)
+        if chance < _LEAST_CHANCE * likelihood:
+            raise Declined("the answer is too unlikely for its gates to be found by division")
+        return np.asarray(np.minimum((0 - np.expm1(before._log_absent(rows))) * likelihood / chance, 1))
 
     def _answered_places(self, variables: Sequence[str]) -> list[int]:
         return [place for place, name in enumerate(variables) if name in self._evidence]

@@ -8,42 +8,25 @@ Every variable has a row of links. A disease's row is one certain link to itself
 An array *by state* has off or absent first on its first axis, and then on or present.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
 
-from dubio.model.conditions import Literal
 from dubio.model.tables import Array
-from dubio.model.value_sets import ValueSet
-from dubio.model.variables import YES
+from dubio.model.variables import NO, YES
 from dubio.reasoners.probability.arrays import TINY, Indices, Mask, Ragged, log
 from dubio.reasoners.probability.cpd import conditional
-from dubio.reasoners.probability.engine import Evidence, Subnetwork, ZeroProbability
+from dubio.reasoners.probability.engine import Declined, Evidence, Subnetwork, ZeroProbability
+from dubio.reasoners.probability.exact.bipartite.reading import NoisyOrs, read_noisy_ors
 from dubio.reasoners.probability.information import binary_entropy, binary_joint_entropy
 
 
 def is_bipartite_noisy_or(component: Subnetwork) -> bool:
-    """Whether all variables are yes/no, and each rule leads from one root to `yes` on a leaf.
-
-    All the rules that test a root must test the same value of it.
-    """
-    kb = component.kb
-    tested: dict[str, ValueSet] = {}
-    for name in component.variables:
-        if not kb.variables[name].yes_no:
-            return False
-        if not kb.parents[name]:
-            continue
-        if kb.variables[name].table is not None:
-            return False
-        for rule in kb.rules_for(name):
-            body = rule.body
-            if not isinstance(body, Literal) or YES not in rule.conclusion.values:
-                return False
-            if tested.setdefault(body.variable, body.values) != body.values:
-                return False
-    return not any(kb.parents[name] for name in tested)
+    """Whether each root is a disease, and every other variable a finding that is a noisy-OR of some of them."""
+    noisy_ors = read_noisy_ors(component)
+    return noisy_ors is not None and not noisy_ors.gates
 
 
 class LinkRows(NamedTuple):
@@ -95,32 +78,56 @@ class FoldedEvidence(NamedTuple):
     rows: Indices  # of the positives in the network
 
 
+class _LinkLayout:
+    """The links of all rows, end to end. A gate's links are a stretch of its finding's, so chains take no room."""
+
+    def __init__(self, noisy_ors: NoisyOrs, diseases: Mapping[str, int]) -> None:
+        self.diseases = list(diseases.values())
+        self.strengths = [1.0] * len(diseases)
+        self.starts = dict(diseases)
+        self.counts = dict.fromkeys(diseases, 1)
+        self.leaks = dict.fromkeys(diseases, 0.0)  # with those of the gates above
+        self.finding_of: dict[str, str] = {}  # by gate
+        gates = noisy_ors.gates
+        for name, (leak, strengths) in noisy_ors.children.items():
+            self.counts[name] = len(strengths)
+            for gate in filter(gates.__contains__, strengths):
+                self.counts[name] += self.counts[gate] - 1
+                leak += (1 - leak) * self.leaks[gate]
+            self.leaks[name] = leak
+        for finding in filterfalse(gates.__contains__, noisy_ors.children):
+            stack = [finding]
+            while stack:
+                name = stack.pop()
+                self.starts[name] = len(self.diseases)
+                for parent, strength in noisy_ors.children[name].strengths.items():
+                    if parent in gates:
+                        self.finding_of[parent] = finding
+                        stack.append(parent)
+                    else:
+                        self.diseases.append(diseases[parent])
+                        self.strengths.append(strength)
+
+
 class NoisyOrNetwork:
-    """A component that `is_bipartite_noisy_or`. The diseases have the first rows, and the findings the rest."""
+    """A component that `read_noisy_ors` takes. The diseases have the first rows, before the findings and gates."""
 
     def __init__(self, component: Subnetwork) -> None:
         kb = component.kb
+        noisy_ors = read_noisy_ors(component)
+        assert noisy_ors is not None
         diseases = [name for name in component.variables if not kb.parents[name]]
-        findings = [name for name in component.variables if kb.parents[name]]
         self.disease_count = len(diseases)
-        self.row_of = {name: row for row, name in enumerate(diseases + findings)}
-        tested: dict[str, ValueSet] = {}
-        rows = [{disease: 1.0} for disease in range(self.disease_count)]  # each has its strengths by disease
-        for name in findings:
-            strengths: dict[int, float] = {}
-            for rule in kb.rules_for(name):
-                body = rule.body
-                assert isinstance(body, Literal)
-                tested[body.variable] = body.values
-                disease = self.row_of[body.variable]
-                before = strengths.get(disease, 0.0)  # two rules from one disease make one stronger link
-                strengths[disease] = before + (1 - before) * rule.strength
-            rows.append(strengths)
-        self._on_is_yes = np.array([name not in tested or YES in tested[name] for name in self.row_of])
-        self._links = Ragged([len(row) for row in rows])
-        self._diseases = np.array([disease for row in rows for disease in row], np.intp)
-        self._strengths = np.array([strength for row in rows for strength in row.values()])
-        self._leaks = np.array([0.0] * self.disease_count + [kb.prior(name)[YES] for name in findings])
+        self.row_of = {name: row for row, name in enumerate([*diseases, *noisy_ors.children])}
+        layout = _LinkLayout(noisy_ors, {name: self.row_of[name] for name in diseases})
+        self.finding_of = layout.finding_of  # by gate
+        self._on_is_yes = np.array([noisy_ors.on.get(name, YES) == YES for name in self.row_of])
+        self._links = Ragged([layout.counts[name] for name in self.row_of])
+        starts = np.array([layout.starts[name] for name in self.row_of])
+        self._shifts = starts - (self._links.counts.cumsum() - self._links.counts)  # as rows share their links
+        self._diseases = np.array(layout.diseases, np.intp)
+        self._strengths = np.array(layout.strengths)
+        self._leaks = np.array([layout.leaks[name] for name in self.row_of])
         priors = np.array([conditional(kb, name, {}) for name in diseases])
         self._log_priors = log(self._by_state(np.arange(self.disease_count), priors))
 
@@ -129,7 +136,7 @@ class NoisyOrNetwork:
 
     def links(self, rows: Indices) -> LinkRows:
         owners = np.repeat(np.arange(len(rows)), self._links.counts[rows])
-        places = self._links.places(rows)
+        places = self._links.places(rows) + self._shifts[rows][owners]
         return LinkRows(owners, self._diseases[places], self._strengths[places], self._leaks[rows])
 
     def by_value(self, rows: Indices, by_state: Array) -> Array:
@@ -139,6 +146,10 @@ class NoisyOrNetwork:
         by_value[flipped] = by_value[flipped, ::-1]
         return by_value
 
+    def likelihood_if_on(self, name: str, likelihood: Array) -> float:
+        """The weight that some evidence on a variable gives to its being on."""
+        return float(likelihood[YES if self._on_is_yes[self.row_of[name]] else NO])
+
     def mask(self, diseases: Indices) -> Mask:
         """For each disease, whether it is one of these."""
         mask = np.zeros(self.disease_count, bool)
@@ -147,6 +158,8 @@ class NoisyOrNetwork:
 
     def fold(self, evidence: Evidence) -> FoldedEvidence:
         """Sets the positives apart, and folds the rest. Raises `ZeroProbability` on all evidence that is impossible."""
+        if not self.finding_of.keys().isdisjoint(evidence):
+            raise Declined("a gate is answered")
         names = sorted(evidence, key=self.row_of.__getitem__)
         rows = self.rows(names)
         likelihoods = self._by_state(rows, np.array([evidence[name] for name in names], float).reshape(-1, 2))
