@@ -1,6 +1,7 @@
 """The one scale of words that may stand for a strength, a prior or a certainty. Its numbers are illustrative."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from dubio.model.errors import InputError, suggest
@@ -22,6 +23,7 @@ STEPS: dict[float, tuple[str, ...]] = {
 }
 SCALE = {words[0]: number for number, words in STEPS.items()}  # the first word of each step, from the highest down
 NUMBERS = {word: number for number, words in STEPS.items() for word in words}
+_GAPS = re.compile(r"[\s_−-]+")
 
 
 class WordedChance(float):
@@ -48,7 +50,7 @@ class WordedChance(float):
 
 def chance_of_word(text: str) -> WordedChance | None:
     """The number for a word of the scale in any letter case, which a minus before it negates. Else None."""
-    word = " ".join(fold(text).replace("_", " ").replace("-", " ").replace("−", " ").split())
+    word = _GAPS.sub(" ", fold(text).removesuffix(".")).strip()
     if word not in NUMBERS:
         return None
     chance = WordedChance.of(word, NUMBERS[word])

@@ -4,7 +4,7 @@ from dubio.formats.rules.writer import dump
 from dubio.formats.sheets.links import LinkOptions, TableOfCasesError, read_links
 from dubio.model.errors import InputError
 
-LINKS = "Flat battery,No crank,Usually\nFlat battery,Dim lights,often\nBad starter,No crank,almost always\n"
+LINKS = "Flat battery,No crank,Usually.\nFlat battery,Dim lights,often\nBad starter,No crank,almost always\n"
 STRENGTHS = {("Flat battery", "No crank"): 0.8, ("Flat battery", "Dim lights"): 0.6, ("Bad starter", "No crank"): 0.95}
 GRID = "fault,No crank,Dim lights,prior\nFlat battery,usually,0.6,uncommon\nBad starter,almost always,never,rare\n"
 

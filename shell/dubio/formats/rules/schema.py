@@ -100,7 +100,7 @@ def _in_any_case(*words: str) -> JsonSchema:
 def _chance_word() -> JsonSchema:
     """A word of the scale, perhaps after a minus. An editor offers the examples for completion."""
     words = ("[ _-]+".join(map(_any_case_pattern, word.split())) for word in NUMBERS)
-    return {"type": "string", "pattern": rf"^[\s−-]*({'|'.join(words)})\s*$", "examples": list(SCALE)}
+    return {"type": "string", "pattern": rf"^[\s−-]*({'|'.join(words)})\.?\s*$", "examples": list(SCALE)}
 
 
 def _any_case_pattern(word: str) -> str:
