@@ -153,5 +153,5 @@ def _belief_text(verdict: Verdict, variable: str, value: str) -> str:
     belief = verdict.beliefs[variable][value]
     assert isinstance(belief, float)
     if verdict.errors and variable in verdict.errors:
-        return f"{precise_percent(belief, exact=False)} ± {precise_percent(verdict.errors[variable][value])}"
+        return precise_percent(belief, exact=False, error=verdict.errors[variable][value])
     return precise_percent(belief)

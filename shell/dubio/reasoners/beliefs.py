@@ -1,6 +1,5 @@
 """Beliefs, the scales that they are measured on, and how they read."""
 
-import math
 from collections.abc import Mapping, Sequence
 from enum import Enum
 
@@ -38,7 +37,7 @@ def belief_text(belief: Belief, scale: Scale, error: float | None = None, exact:
     elif isinstance(belief, tuple):
         text = f"{belief[0]:.2f} to {belief[1]:.2f}"
     elif scale is Scale.PROBABILITY:
-        text = f"{percent(belief)} ±{math.ceil(error * 100)}" if error else percent(belief)
+        return percent(belief, exact, error or 0.0)
     elif not round(belief, 2):
         text = "0.00"
     else:

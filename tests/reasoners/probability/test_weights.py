@@ -17,7 +17,7 @@ def test_weights_of_evidence_match_enumeration():
             continue
         weights = weights_of_evidence(ProbabilityModel(kb), answers, "v0", 0)
         assert {weight.answer for weight in weights.weighed} == {n for n, a in answers.items() if not a.unknown}
-        for name, bits, without in weights.weighed:
+        for name, bits, without, *_ in weights.weighed:
             before = Enumeration(kb, {n: a for n, a in answers.items() if n != name}).marginal("v0")[0]
             close(without, before)
             if math.isfinite(bits):

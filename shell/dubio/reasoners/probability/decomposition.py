@@ -19,9 +19,25 @@ from dubio.reasoners.probability.cache import ComponentCache
 from dubio.reasoners.probability.components import Component
 from dubio.reasoners.probability.engines import SAMPLING_METHODS, EngineOrder
 from dubio.reasoners.problem import Problem
+from dubio.support.blas import one_blas_thread
 from dubio.support.graphs import connected_components, cycles, strong_components
 
 INDICATOR = Variable("\0condition", prior=(0.0, 1.0))  # its name is one that no file can give
+
+
+class ModelLock:
+    """A re-entrant lock on a model. All inference runs under it, so it also keeps BLAS to one thread."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        one_blas_thread.__enter__()
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+        one_blas_thread.__exit__()
 
 
 class Decomposition:
@@ -30,7 +46,7 @@ class Decomposition:
     def __init__(self, kb: RuleBase, method: str, engines: EngineOrder | None) -> None:
         self.kb = kb
         self.always_samples = method in SAMPLING_METHODS
-        self.lock = threading.RLock()
+        self.lock = ModelLock()
         self._method = method
         self._engines = engines
         self.marginal_cache = lru_cache(maxsize=1)(self.new_marginal_cache)

@@ -27,8 +27,9 @@ def weight_blocks(kb: RuleBase, answers: Answers, weights: EvidenceWeights) -> I
         alone = _bits_text(weights.alone[name], weights.exact) if name in weights.alone else ""
         if name not in weighed:
             return [answer, alone, "", ""]
-        _, bits, without = weighed[name]
-        return [answer, alone, _bits_text(bits, weights.exact), precise_percent(without, exact=weights.exact)]
+        weight = weighed[name]
+        without = precise_percent(weight.without, exact=weights.exact, error=weight.without_error)
+        return [answer, alone, _bits_text(weight.bits, weights.exact, weight.bits_error), without]
 
     moving = sorted((name for name in [*weighed, *weights.unweighed] if any(size(name))), key=size, reverse=True)
     if moving:
@@ -49,7 +50,7 @@ def titles(kb: RuleBase, names: Iterable[str]) -> str:
     return listing(kb.variables[name].title for name in names)
 
 
-def _bits_text(bits: float, exact: bool) -> str:
+def _bits_text(bits: float, exact: bool, error: float = 0.0) -> str:
     if exact and math.isinf(bits):
         return "proves it" if bits > 0 else "rules it out"
-    return signed(bits, exact)
+    return signed(bits, exact, error=error)

@@ -21,6 +21,7 @@ from dubio.reasoners.probability.impossible import impossible_answers, impossibl
 from dubio.reasoners.probability.posterior import Posterior
 from dubio.reasoners.probability.sampling.forward import forward_sample
 from dubio.reasoners.problem import Problem
+from dubio.support.blas import one_blas_thread
 
 _RECENT_POSTERIORS = 6
 _MOST_LIKELIHOODS = 50_000
@@ -86,7 +87,8 @@ class ProbabilityModel:
         """Cases drawn from the base: for each variable, its value in each case."""
         if self.kb.inherited_rule_count > MOST_INHERITED_RULES:
             raise Problem(f"No cases can be drawn where kinds inherit over {MOST_INHERITED_RULES:,} rules.")
-        cases = forward_sample(self.kb, self.order, count, np.random.default_rng(seed))
+        with one_blas_thread:
+            cases = forward_sample(self.kb, self.order, count, np.random.default_rng(seed))
         return {name: values.astype(np.intp) for name, values in cases.items()}
 
     def _updated(self, answers: Answers) -> Posterior:

@@ -151,9 +151,23 @@ class Posterior:
             undecided = simplify(condition, known_truth)
             names = variables_in(undecided)
             if len(names) > _FEW_TESTED or self._inferences_needed(names) > _FEW_INFERENCES:
-                return self._probability_by_indicator(undecided, evidence)
+                return self._probability_by_indicator(undecided, evidence)[0]
             joint = self.joint(names)
         return min(float(np.where(holds(undecided, grid(names, joint.shape)), joint, 0).sum()), 1.0)
+
+    def estimate(self, condition: Condition) -> tuple[float, float]:
+        """The probability that the condition holds, and half its 95% interval, which is 0 where that is exact."""
+        probability = self.probability(condition)
+        names = variables_in(condition)
+        with self._lock:
+            components = self._decomposition.by_component(names)
+            if self.exact and all(self.conditioned(component).exact for component in components):
+                return probability, 0.0
+            if isinstance(condition, Literal):
+                errors = self.errors(names)[condition.variable]
+                inside = errors[list(condition.values)].sum()
+                return probability, float(min(inside, errors.sum() - inside))
+            return self._probability_by_indicator(condition, self._likelihoods_on(components))
 
     def most_probable(self, names: Collection[str] | None = None) -> tuple[dict[str, int], float]:
         """The most probable joint values and their probability; by default, of all that no certain answer settles."""
@@ -255,8 +269,8 @@ class Posterior:
                 self._sampled = self._sampled or not given.exact
         return joint
 
-    def _probability_by_indicator(self, condition: Condition, evidence: Evidence) -> float:
-        """The probability of a long condition, as the marginal of one more variable that holds where it does."""
+    def _probability_by_indicator(self, condition: Condition, evidence: Evidence) -> tuple[float, float]:
+        """A condition's probability and its bar, as the marginal of one more variable that holds where it does."""
         ancestors = reachable(self.kb.parents, [*variables_in(condition), *evidence])
         prior = Posterior(self._decomposition.with_indicator(condition, frozenset(ancestors)), {})
         try:
@@ -265,7 +279,7 @@ class Posterior:
             raise impossible_evidence(evidence) from None
         probability = posterior.marginals([INDICATOR.name])[INDICATOR.name][YES]
         self._sampled = self._sampled or not posterior.exact
-        return float(probability)
+        return float(probability), float(posterior.errors([INDICATOR.name])[INDICATOR.name][YES])
 
 
 def _joint_too_large(names: Sequence[str]) -> Problem:

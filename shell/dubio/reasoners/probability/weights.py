@@ -4,6 +4,8 @@ import math
 import time
 from typing import NamedTuple
 
+import numpy as np
+
 from dubio.model.answers import Answers
 from dubio.model.tables import Array
 from dubio.reasoners.probability.calibration import calibrated
@@ -19,6 +21,8 @@ class AnswerWeight(NamedTuple):
     answer: str  # its variable's name
     bits: float  # infinite where it settles the matter
     without: float  # the value's probability if this answer alone were taken back
+    bits_error: float = 0.0  # half the 95% interval, where that was sampled
+    without_error: float = 0.0
 
 
 class EvidenceWeights(NamedTuple):
@@ -38,7 +42,8 @@ def weights_of_evidence(
     An answer may take an inference of its own. The most telling go first, and none starts after `seconds`.
     """
     conditioned = model.given(answers).conditioned(model.decomposition.component_of[variable])
-    belief, exact = _belief(model, conditioned, variable)
+    belief, errors = _belief(model, conditioned, variable)
+    exact = not errors.any()
     answered = [name for name, answer in answers.items() if not answer.unknown]
     try:
         with model.lock:
@@ -53,24 +58,38 @@ def weights_of_evidence(
     deadline = time.monotonic() + seconds
     for name in sorted(answered, key=lambda name: -abs(alone.get(name, 0))):
         if name not in relevant:
-            without = belief
-        elif name in ready:
-            without = ready[name]
+            weighed.append(AnswerWeight(name, 0.0, float(belief[value]), 0.0, float(errors[value])))
+            continue
+        if name in ready:
+            without, errors_without = ready[name], errors
         elif time.monotonic() > deadline:
             unweighed.append(name)
             continue
         else:
             with model.lock:
-                without, exact_without = _belief(model, conditioned.without(name), variable)
-            exact = exact and exact_without
-        weighed.append(AnswerWeight(name, _weight(without, belief, value), float(without[value])))
+                without, errors_without = _belief(model, conditioned.without(name), variable)
+            exact = exact and not errors_without.any()
+        chance, error = float(without[value]), float(errors_without[value])
+        bits_error = _bits_error(belief[value], errors[value]) + _bits_error(chance, error)
+        weighed.append(AnswerWeight(name, _weight(without, belief, value), chance, bits_error, error))
     return EvidenceWeights(sorted(weighed, key=lambda weight: -abs(weight.bits)), unweighed, exact, alone)
 
 
-def _belief(model: ProbabilityModel, conditioned: ConditionedComponent, variable: str) -> tuple[Array, bool]:
-    """The variable's marginal, and whether that is exact."""
+def _belief(model: ProbabilityModel, conditioned: ConditionedComponent, variable: str) -> tuple[Array, Array]:
+    """The variable's marginal, and its error bars, which are 0 where it is exact."""
     with model.lock:
-        return conditioned.marginal(variable), variable not in conditioned.errors
+        marginal = conditioned.marginal(variable)
+        return marginal, conditioned.errors.get(variable, np.zeros_like(marginal))
+
+
+def _bits_error(probability: float, error: float) -> float:
+    """How far the log odds can move within a probability's bar. Without limit, if the bar reaches 0 or 1."""
+    if not error:
+        return 0.0
+    near, far = sorted([probability, 1 - probability])
+    if error >= near:
+        return math.inf
+    return math.log2(near / (near - error) * (far + error) / far)
 
 
 def _weights_alone(conditioned: ConditionedComponent, variable: str, value: int) -> dict[str, float]:

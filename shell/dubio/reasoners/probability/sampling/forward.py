@@ -24,8 +24,9 @@ def forward_sample(
 ) -> dict[str, SampledValues]:
     """Each variable's value in `count` cases drawn from the base. Each variable comes after its parents in `order`."""
     values: dict[str, SampledValues] = {}
+    most_rows = min(count, MOST_ROWS)  # a table with more rows than there are cases would not repay its making
     for name in order:
-        values[name] = SampledCpd(kb, name, kb.parents[name]).given(values).draw(count, rng)
+        values[name] = SampledCpd(kb, name, kb.parents[name], most_rows).given(values).draw(count, rng)
     return values
 
 
