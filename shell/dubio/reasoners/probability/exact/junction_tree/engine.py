@@ -37,9 +37,9 @@ class JunctionTreeEngine(Engine):
 
 
 class LastResortJunctionTreeEngine(JunctionTreeEngine):
-    """Takes a few seconds, where sampling has failed too."""
+    """Takes up to about two seconds, where sampling has failed or left wide bars."""
 
-    settings = TreeSettings(belief_seconds=3, ranking_seconds=3, most_cells=6e7)
+    settings = TreeSettings(belief_seconds=2, ranking_seconds=2, most_cells=6e7)
 
 
 class PatientJunctionTreeEngine(JunctionTreeEngine):
