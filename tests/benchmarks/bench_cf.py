@@ -5,6 +5,7 @@ import itertools
 import random
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import dubio
 from dubio.formats.rules.reader import parse
@@ -217,6 +218,16 @@ def deep_chain(length: int) -> Result:
     return Result(f"cf step, a chain of {length:,} rules", seconds)
 
 
+def with_a_cycle(rules: int, layer: int) -> Result:
+    """The mean step where two variables of one of the five layers support each other."""
+    rng = random.Random(0)
+    kb = layered(rng, rules)
+    first, second = (kb.variables[f"v{layer}-{i}"].literal() for i in range(2))
+    kb = replace(kb, rules=(*kb.rules, Rule("there", first, second, 0.6), Rule("back", second, first, 0.4)))
+    seconds, _ = consult(kb, answers_for(rng, kb), range(0))
+    return Result(f"cf step, {rules:,} rules in 5 layers, with a cycle in layer {layer}", seconds)
+
+
 def with_derived_rules(work: str, kb: RuleBase, script: list[tuple[str, str]]) -> Result:
     """The mean step after the first, which compiles the probability model."""
 
@@ -243,6 +254,7 @@ def run(scale: int) -> Iterator[Result]:
         rng = random.Random(0)
         # CLIPS takes minutes to load a larger base, and longest in the tuned encoding.
         yield against_clips(shape, layered(rng, 10_000 * scale, **options), rng, scale == 1, max(20 // scale, 5))
+    yield from (with_a_cycle(10_000 * scale, layer) for layer in (1, 3, 5))
     yield deep_chain(2000 * scale)
     priors, findings = noisy_or.generate(0)
     present, absent = noisy_or.sample_case(priors, findings, 0)

@@ -36,8 +36,6 @@ def test_a_changing_consultation_follows_exact_emycin(shape, reading, seeds, eng
         rng = random.Random(seed)
         kb = replace(random_base(rng, **shape), cf_threshold=rng.choice((0.2, 0.2, 0, 0.5)))
         kb = replace(kb, variables=dict(rng.sample(list(kb.variables.items()), len(kb.variables))))
-        if not engine.applies(compile_base(Context.alone(kb, "cf"))):
-            continue
         reasoner, answers = compiled(kb, engine, derived=reading), {}
         for _ in range(4):
             answers = {n: a for n, a in answers.items() if rng.random() < 0.7} | random_answers(rng, kb, 2)
@@ -76,11 +74,11 @@ def wide_base(rng, inputs, many_valued, cyclic=False):
 
 
 @pytest.mark.parametrize("many_valued", [0, 0.3])
-@pytest.mark.parametrize(("cyclic", "chosen"), [(False, VectorisedEngine), (True, TextbookEngine)])
-def test_a_wide_base_gets_arrays_unless_it_has_a_cycle(many_valued, cyclic, chosen):
+@pytest.mark.parametrize("cyclic", [False, True])
+def test_a_wide_base_gets_arrays_even_if_it_has_a_cycle(many_valued, cyclic):
     rng = random.Random(1)
     kb = wide_base(rng, 4, many_valued, cyclic)
-    assert choose_engine(compile_base(Context.alone(kb, "cf"))) is chosen
+    assert choose_engine(compile_base(Context.alone(kb, "cf"))) is VectorisedEngine
     reasoner, answers = compiled(kb), {}
     for name in ("v0", "v1", "v40", "v2", "v3", "v0"):
         answers[name] = Answer(((rng.randrange(2), rng.choice((1.0, 0.9))),))
@@ -98,7 +96,14 @@ def test_a_deep_chain_gets_no_arrays():
 
 
 @pytest.mark.parametrize("engine", [engine for engine in ENGINES if engine is not TextbookEngine])
-@pytest.mark.parametrize("shape", [{"size": 30, "rules": 60, "causal": 0, "tables": 0}, {"size": 7, "rules": 10}])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"size": 30, "rules": 60, "causal": 0, "tables": 0},
+        {"size": 20, "rules": 22, "causal": 0, "tables": 0, "cyclic": True},
+        {"size": 7, "rules": 10},
+    ],
+)
 def test_a_fast_engine_agrees_with_the_textbook_one(engine, shape):
     for seed in range(60):
         rng = random.Random(seed)

@@ -11,9 +11,7 @@ from dubio.model.answers import Answer, parse_typed_answer
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.variables import YES, Variable
-from dubio.reasoners.cf.compiled import compile_base
 from dubio.reasoners.cf.engines import ENGINES
-from dubio.reasoners.context import Context
 from tests.reasoners.cf.helpers import CASES, SURE, base, compiled, every_engine, lines, outcome
 
 
@@ -22,11 +20,10 @@ def test_published_cases(name):
     kb = load(CASES / f"{name}.yaml")
     expected = [(case, *pair) for case in kb.cases for pair in case.expect.beliefs.get("cf", {}).items()]
     assert expected
-    engines = [engine for engine in ENGINES if engine.applies(compile_base(Context.alone(kb, "cf")))]
     for case, literal, certainty in expected:
         wanted = pytest.approx(certainty, abs=case.tolerance)
         assert compiled(kb).certainty(case.answers, literal) == wanted
-        for engine in engines:
+        for engine in ENGINES:
             assert compiled(kb, engine).belief(case.answers, literal) == wanted
 
 

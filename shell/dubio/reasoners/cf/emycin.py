@@ -5,12 +5,12 @@ combine what they contribute. To use a rule, first find out the variables in its
 the two procedures FINDOUT and MONITOR. All numbers here are weights of evidence, as `calculus` explains.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import inf, isnan
 
 from dubio.model.conditions import Literal, variables_in
 from dubio.model.rules import Rule
-from dubio.reasoners.cf.calculus import combine, condition_weight, exclusive, literal_weight, multiply
+from dubio.reasoners.cf.calculus import Weights, combine, condition_weight, exclusive, literal_weight, multiply
 from dubio.reasoners.cf.compiled import CompiledBase
 from dubio.reasoners.cf.evidence import WeightedAnswers
 
@@ -35,17 +35,24 @@ class BackwardChaining:
     """One run of EMYCIN on one set of answers.
 
     Each variable is traced once, and counts as 0 until its tracing ends. So a cycle of rules does not loop.
+    Variables whose weights are `known` already are not traced.
     """
 
-    def __init__(self, base: CompiledBase, answers: WeightedAnswers, goals: Iterable[str]) -> None:
+    def __init__(
+        self,
+        base: CompiledBase,
+        answers: WeightedAnswers,
+        goals: Iterable[str],
+        known: Mapping[str, Weights] | None = None,
+    ) -> None:
         self.base = base
         self.answers = answers
-        self.weights = base.no_news | answers.answered
+        self.weights = {**base.no_news, **answers.answered, **(known or {})}
         self.finished: list[str] = []  # the traced variables, in the order in which their tracing ended
         self.clashes: list[str] = []  # those at which certainties contradict each other; they count as 0
         self._updated_by = base.updated_by
         self._untraced = {*base.updated_by, *answers.contributions}
-        self._untraced.difference_update(answers.answered)
+        self._untraced.difference_update(answers.answered, known or ())
         for goal in filter(self._untraced.__contains__, goals):
             self.find_out(goal)
 

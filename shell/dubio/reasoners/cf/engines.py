@@ -17,10 +17,6 @@ class CertaintyEngine(Protocol):
     def __init__(self, base: CompiledBase, answers: WeightedAnswers) -> None: ...
 
     @staticmethod
-    def applies(base: CompiledBase) -> bool:
-        """Whether it can run this base at all."""
-
-    @staticmethod
     def cost(base: CompiledBase) -> float:
         """Roughly how many microseconds one answer takes. Only the ratios between engines matter."""
 
@@ -42,10 +38,6 @@ class TextbookEngine:
         self._base = base
         self._answers = answers
         self._run: BackwardChaining | None = None
-
-    @staticmethod
-    def applies(base: CompiledBase) -> bool:
-        return True
 
     @staticmethod
     def cost(base: CompiledBase) -> float:
@@ -75,5 +67,5 @@ ENGINES: tuple[type[CertaintyEngine], ...] = (TextbookEngine, VectorisedEngine)
 
 
 def choose_engine(base: CompiledBase) -> type[CertaintyEngine]:
-    """The cheapest engine that applies. Engines round differently, so the answers play no part in the choice."""
-    return min((engine for engine in ENGINES if engine.applies(base)), key=lambda engine: engine.cost(base))
+    """The cheapest engine. Engines round differently, so the answers play no part in the choice."""
+    return min(ENGINES, key=lambda engine: engine.cost(base))

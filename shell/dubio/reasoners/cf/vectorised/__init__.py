@@ -1,1 +1,1 @@
-"""A fast engine for wide bases without cycles: what `emycin` does rule by rule, done in arrays level by level."""
+"""A fast engine for wide bases: what `emycin` does rule by rule, done in arrays level by level."""

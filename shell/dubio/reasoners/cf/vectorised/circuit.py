@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from dubio.model.conditions import And, Condition, Literal
 from dubio.model.tables import Array
+from dubio.model.value_sets import ValueSet
 from dubio.model.variables import YES
 
 SlotIndices = NDArray[np.intp]
@@ -26,6 +27,12 @@ class VariableSlots(NamedTuple):
     depth: int
     first: int  # the slot of its first value
     first_negated: int  # the slot of that value's negation
+
+    def of_value(self, value: int) -> tuple[int, int]:
+        """The slots of a value and of its negation."""
+        if not self.yes_no:
+            return self.first + value, self.first_negated + value
+        return (self.first, self.first_negated) if value == YES else (self.first_negated, self.first)
 
 
 class SlotLayout:
@@ -52,6 +59,7 @@ class MinMaxCircuit:
         self._layout = layout
         self._heights: list[int] = []  # by gate number
         self._inputs: dict[tuple[int, bool, int], dict[int, list[int]]] = {}  # by bank, and then by gate number
+        self._literals: dict[tuple[str, ValueSet, bool], int] = {}  # the slot or gate of each
         outputs = [self._compile(condition) for condition in conditions]
         self._banks: list[tuple[np.ufunc, SlotIndices, slice]] = []
         gate_slots = np.zeros(len(self._heights) + 1, np.intp)
@@ -62,7 +70,7 @@ class MinMaxCircuit:
             self._banks.append((np.minimum if conjunction else np.maximum, _slots(padded, gate_slots).T.copy(), slots))
             gate_slots[list(gates)] = np.arange(slots.start, slots.stop)
         self._outputs = _slots(np.array(outputs, np.intp), gate_slots)
-        del self._inputs, self._heights
+        del self._inputs, self._heights, self._literals
 
     def weigh(self, passing: Array) -> Array:
         """Each condition's weight, or 0 where it is not above the threshold."""
@@ -72,26 +80,28 @@ class MinMaxCircuit:
 
     def _compile(self, condition: Condition) -> int:
         """The slot or gate that holds a condition's weight."""
-        if isinstance(condition, Literal):
-            return self._literal(condition)
-        return self._gate(isinstance(condition, And), [self._compile(part) for part in condition.parts])
+        if not isinstance(condition, Literal):
+            return self._gate(isinstance(condition, And), list(map(self._compile, condition.parts)))
+        key = condition.variable, condition.values, condition.negated
+        if (source := self._literals.get(key)) is None:
+            source = self._literals[key] = self._literal(condition)
+        return source
 
     def _literal(self, literal: Literal) -> int:
         """A literal is the `or` of the values that it names, or if negated, the `and` of their negations."""
-        yes_no, depth, wanted, opposite = self._layout.variables[literal.variable]
-        self.depths_read.add(depth)
-        if literal.negated:
-            wanted, opposite = opposite, wanted
-        if yes_no:
-            return self._gate(literal.negated, [wanted if value == YES else opposite for value in literal.subject])
-        return self._gate(literal.negated, [wanted + value for value in literal.subject])
+        slots = self._layout.variables[literal.variable]
+        self.depths_read.add(slots.depth)
+        pairs = map(slots.of_value, literal.subject)
+        return self._gate(literal.negated, [denial if literal.negated else own for own, denial in pairs])
 
     def _gate(self, conjunction: bool, inputs: list[int]) -> int:
         if not inputs:
             return TRUE if conjunction else FALSE
         if len(inputs) == 1:
             return inputs[0]
-        height = 1 + max([self._heights[~source] for source in inputs if source < 0], default=0)
+        height = 1
+        if min(inputs) < 0:
+            height += max(self._heights[~source] for source in inputs if source < 0)
         size_class = max(len(inputs) - 1, 3).bit_length()  # roughly the log of its size, so that padding wastes little
         number = len(self._heights)
         self._heights.append(height)
