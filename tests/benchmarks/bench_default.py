@@ -4,7 +4,7 @@ import random
 import statistics
 import time
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 
 import clingo
 
@@ -15,10 +15,12 @@ from dubio.model.conditions import all_of
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.variables import NO, YES, Variable
+from tests import layered_bases
 from tests.benchmarks import noisy_or
 from tests.benchmarks.harness import Result
 
 SEEDS = (101, 102, 103)
+LAYERED_SEEDS = (2001, 2002, 2003)
 MOST_RACED = 20_000  # diamonds; clingo grows faster than they do, and takes minutes over 100,000
 TUNED = ["--save-progress=0", "--restart-on-model"]  # without these it needs a model for each diamond
 
@@ -224,6 +226,13 @@ def single_fault(seed, count):
     return base([fault, *findings], rules), answers
 
 
+def layered(shape, size, seed):
+    """A base shaped as people write them, and 30 answers, each value as likely, in as many topics as 300 rules have."""
+    kb, rng = parse(layered_bases.generate(shape, size, seed)), random.Random(seed)
+    near = [name for name in kb.questions if name.split("_")[0][1:] in ("", "0", "1", "2")]
+    return kb, [(name, rng.choice(kb.variables[name].values)) for name in rng.sample(near, 30)]
+
+
 def run(scale):
     rng = random.Random(SEEDS[0])
     yield diamonds(2_000 * scale, rng)
@@ -233,6 +242,9 @@ def run(scale):
     runs = (run for seed in SEEDS[: 1 if scale > 1 else None] for run in qmr(seed, scale))
     yield consult(f"default: noisy-OR base of {45_000 * scale:,} links, to 20 positives and 20 negatives", runs)
     if scale == 1:  # these do not grow
+        for size, shape in product((300, 3_000, 30_000), ("then", "fed", "mixed", "cycles")):
+            runs = (layered(shape, size, seed) for seed in LAYERED_SEEDS)
+            yield consult(f"default: {size:,} layered rules, `{shape}`", runs)
         yield consult("default: 300 dense `then` rules", (dense(seed, False) for seed in SEEDS))
         yield consult("default: 300 dense `causes` rules", (dense(seed, True) for seed in SEEDS))
         yield consult("default: 300 links at random, half `causes` and half `then`", map(mixed, SEEDS))

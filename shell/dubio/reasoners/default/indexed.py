@@ -71,7 +71,8 @@ class IndexedTheory:
         self.prerequisite_free = [number for number, default in enumerate(self.defaults) if not default.prerequisite]
 
         read = [components[n] for n in sorted(hard_components) if not self._triggers.keys().isdisjoint(components[n])]
-        self.roots = self._find_roots(read, earlier.roots if earlier else {})  # each by its first variable
+        # Each root goes by its first variable.
+        self.roots: dict[int, Root] = self._find_roots(read, earlier.roots if earlier else {})
         self.root_of = {variable: first for first, root in self.roots.items() for variable in root.variables}
 
         nothing = PropagatedAnswers(frozenset(), self._domains, self.prerequisite_free, {})

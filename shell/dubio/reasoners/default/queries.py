@@ -50,7 +50,7 @@ def ask(
     """The acceptance of each query, which must be one clause or a conjunction of literals. May raise `NoExtension`."""
     # Shares are found again by position, since the masks of variables with many values hash badly.
     shares: dict[SubtheoryMap, list[Formula]] = {mapped: [] for mapped in theory.subtheories}
-    acceptances = []
+    acceptances: list[Acceptance] = []
     plans = []  # for the queries that simplifying has not settled
     for query in chain(queries, ((clause,) for clause, _ in theory.disputed_assumptions)):
         pruned = theory.prune(query)

@@ -1,4 +1,4 @@
-"""A program ends cleanly, whatever its other threads have clingo doing."""
+"""A program ends cleanly, whatever its other threads have clingo doing, and Ctrl-C stops a search."""
 
 import subprocess
 import sys
@@ -40,3 +40,26 @@ time.sleep(0.1)
 def test_a_thread_that_is_left_behind_neither_aborts_nor_holds_up_the_exit(work):
     ended = subprocess.run([sys.executable, "-c", PROGRAM.format(work=work)], capture_output=True, timeout=60)
     assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+PIGEONS = """
+import itertools, signal, threading
+from dubio.reasoners.default.solvers import clingo
+
+clingo.CONFLICTS = 10**9  # so that nothing but Ctrl-C can end the search
+solver = clingo.ClingoSolver([2**19 - 1] * 20)
+for first, second in itertools.combinations(range(20), 2):
+    for hole in range(19):
+        solver.forbid([solver.lit((first, 1 << hole)), solver.lit((second, 1 << hole))])
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+try:
+    solver.satisfiable([])
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_ctrl_c_stops_a_search_that_meets_no_model():
+    ended = subprocess.run([sys.executable, "-c", PIGEONS], capture_output=True, text=True, timeout=20)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, "stopped\n", "")

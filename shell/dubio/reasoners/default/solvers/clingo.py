@@ -18,10 +18,14 @@ from dubio.reasoners.default.solvers.protocol import OutOfBudget
 if TYPE_CHECKING:
     import clingo
 
+    ModelReader = Callable[[clingo.Model], None]
+
 CONFLICTS = 20_000  # the budget of one search; unlike seconds, this gives the same verdict on every machine
 CONFLICTS_A_SEARCH = 2  # take as long as a search that meets none
 FEW_CONFLICTS = 8  # take less time than reading clingo's statistics would
-_OPTIONS = ["--heuristic=Domain", "--opt-strategy=usc", "--eq=0", f"--solve-limit={CONFLICTS}", "--warn=none"]
+BRIEF_SEARCH = 4_000_000  # atoms times conflicts: up to this, a search ends within about a fifth of a second
+PATIENCE = 0.05  # seconds between looks for Ctrl-C during a longer one
+_OPTIONS = ["--heuristic=Domain", "--opt-strategy=usc", "--eq=0", "--warn=none"]
 
 
 class StableModel(NamedTuple):
@@ -85,6 +89,9 @@ class ClingoSolver:
         self.effort = 0  # in conflicts: a few for each search, and those that searches within `budget` met
         self.core: Sequence[int] = ()  # the literals to blame, of those given to the last search that failed
         self._domains = domains
+        self._atoms = 0
+        self._conflicts = CONFLICTS  # the budget of the next search
+        self._limit: int | None = None  # the conflicts that clingo has been told to stop at
         self._control = clingo.Control(_OPTIONS)
         self._settings: Any = self._control.configuration.solve
         self._mode: tuple[str, int, str] | None = None
@@ -98,6 +105,7 @@ class ClingoSolver:
 
     def atom(self, shown: bool = False) -> int:
         """A new atom, false until a rule derives it. Searches for many models report only those that are `shown`."""
+        self._atoms += 1
         if not shown:
             return self._backend.add_atom()
         import clingo
@@ -185,11 +193,11 @@ class ClingoSolver:
     @contextmanager
     def budget(self, conflicts: int) -> Iterator[None]:
         """Gives one search a smaller budget, and adds what it spends to the effort."""
-        self._settings.solve_limit = min(conflicts, CONFLICTS)
+        self._conflicts = min(conflicts, CONFLICTS)
         try:
             yield
         finally:
-            self._settings.solve_limit = CONFLICTS
+            self._conflicts = CONFLICTS
             if conflicts > FEW_CONFLICTS:
                 self.effort += int(self._control.statistics["solving"]["solvers"]["conflicts"])
 
@@ -281,7 +289,7 @@ class ClingoSolver:
 
     def _search(
         self,
-        read: Callable[[clingo.Model], None] | None = None,
+        read: ModelReader | None = None,
         given: Sequence[int] = (),
         enum_mode: str = "auto",
         models: int = 1,
@@ -294,13 +302,42 @@ class ClingoSolver:
             self._settings.enum_mode = enum_mode
             self._settings.models = models
             self._settings.opt_mode = opt_mode
+        brief = max(BRIEF_SEARCH // (self._atoms + 1), FEW_CONFLICTS)
         with _SEARCHES.running(self._control):
             self._closer.close()
             self._open_backend = None
-            result = self._control.solve(given, on_model=read, on_core=self._keep_core)
+            if self._conflicts <= brief:
+                result = self._solve(read, given, self._conflicts)
+            elif models != 1:
+                result = self._solve_interruptibly(read, given, self._conflicts)
+            # Nearly every search for one model is over at once, and would take longer to hand to another thread.
+            elif (result := self._solve(read, given, brief)).unknown and not result.interrupted:
+                self.effort += brief
+                result = self._solve_interruptibly(read, given, self._conflicts - brief)
         if result.unknown:
             raise OutOfBudget
         return result
+
+    def _solve(self, read: ModelReader | None, given: Sequence[int], conflicts: int) -> clingo.SolveResult:
+        self._stop_at(conflicts)
+        return self._control.solve(given, on_model=read, on_core=self._keep_core)
+
+    def _solve_interruptibly(
+        self, read: ModelReader | None, given: Sequence[int], conflicts: int
+    ) -> clingo.SolveResult:
+        """Searches on a thread of clingo's, since Python sees no Ctrl-C until a call returns. Leaving cancels it."""
+        self._stop_at(conflicts)
+        with self._control.solve(given, on_model=read, async_=True) as handle:
+            while not handle.wait(PATIENCE):
+                pass
+            result: clingo.SolveResult = handle.get()
+            if result.unsatisfiable:
+                self._keep_core(handle.core())
+        return result
+
+    def _stop_at(self, conflicts: int) -> None:
+        if self._limit != conflicts:
+            self._settings.solve_limit = self._limit = conflicts
 
     def _keep_core(self, core: Sequence[int]) -> None:
         self.core = list(core)
