@@ -10,9 +10,9 @@ from dubio.cli.options import Choices, consultation_options, export_option, forc
 from dubio.cli.output import remark, show, show_json, write_export
 from dubio.model.errors import InputError
 from dubio.reasoners.problem import Problem
-from dubio.report.json import query_json
 from dubio.report.queries import Queries
 from dubio.report.query_document import query_document
+from dubio.report.query_json import query_json
 from dubio.report.query_results import QueryRequest, run_queries
 
 

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from dubio.consultation.consultation import Consultation
-from dubio.formats.rules.conditions import parse_condition
-from dubio.model.conditions import Literal
+from dubio.consultation.snapshot import Snapshot
+from dubio.formats.rules.syntax import ConditionError
+from dubio.model.answers import Answers
+from dubio.model.conditions import Condition, Literal
 from dubio.model.errors import InputError
+from dubio.model.rulebase import RuleBase
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.probability.weights import EvidenceWeights, weights_of_evidence
+from dubio.report.query_labels import with_names
 from dubio.report.separation import Separation, separation
 from dubio.report.thresholds import parse_with_new_thresholds
 
@@ -18,6 +22,7 @@ class Chance(NamedTuple):
 
     probability: float
     exact: bool
+    error: float = 0.0  # half its 95% interval
 
     def __float__(self) -> float:
         return self.probability
@@ -41,10 +46,11 @@ class Queries:
         """The probability of any condition in the rule language, such as `cold and temperature > 38.2`."""
         snapshot = self.consultation.snapshot
         model, posterior = snapshot.panel.shared.get(), snapshot.posterior()
-        parsed, kb, answers = parse_with_new_thresholds(condition, model.kb, snapshot.answers)
+        parsed, kb, answers = _read(condition, model.kb, snapshot.answers)
         if kb is not model.kb:
             posterior = ProbabilityModel(kb, model.method).given(answers)
-        return Chance(posterior.probability(parsed), posterior.exact and snapshot.exact)
+        probability, error = posterior.estimate(parsed)
+        return Chance(probability, not error and _has_exact_evidence(snapshot), error)
 
     def most_probable(self, variables: Iterable[str] | None = None) -> Explanation:
         """The likeliest joint values of these variables (the hypotheses if None), with the others summed out."""
@@ -52,13 +58,13 @@ class Queries:
         names = snapshot.kb.hypotheses if variables is None else [snapshot.kb.variable(name).name for name in variables]
         values, probability = snapshot.posterior().most_probable(list(dict.fromkeys(names)))
         written = {name: snapshot.kb.variables[name].values[value] for name, value in values.items()}
-        return Explanation(written, probability, snapshot.exact)
+        return Explanation(written, probability, _has_exact_evidence(snapshot))
 
     def weights(self, value: str) -> EvidenceWeights:
         """Each answer's weight of evidence for one value, such as `cold` or `organism is e-coli`, in bits."""
         snapshot = self.consultation.snapshot
-        literal = parse_condition(snapshot.kb, value)
-        if not isinstance(literal, Literal) or len(literal.values) != 1:
+        literal, kb, _ = _read(value, snapshot.kb, snapshot.answers)
+        if kb is not snapshot.kb or not isinstance(literal, Literal) or len(literal.values) != 1:
             raise InputError(
                 f"evidence is weighed for one value, and '{value}' is not one; write `x`, `not x` or `x is v`"
             )
@@ -68,3 +74,23 @@ class Queries:
         """Whether two variables are d-separated given the answers, with the paths between them."""
         snapshot = self.consultation.snapshot
         return separation(snapshot, snapshot.kb.variable(first).name, snapshot.kb.variable(second).name)
+
+
+def _has_exact_evidence(snapshot: Snapshot) -> bool:
+    """False where an earlier step of time was sampled, or the prior against which a hedged answer is weighed."""
+    past = snapshot.panel.past
+    if past is not None and past.approximate:
+        return False
+    return all(conditioned.exact_evidence for conditioned in snapshot.posterior().conditioning.values())
+
+
+def _read(text: str, kb: RuleBase, answers: Answers) -> tuple[Condition, RuleBase, Answers]:
+    """As `parse_with_new_thresholds`. Only where the text means nothing as names may its words be labels."""
+    try:
+        return parse_with_new_thresholds(text, kb, answers)
+    except InputError as refusal:
+        try:
+            named = with_names(kb, text)
+        except ConditionError:
+            raise refusal from None
+    return parse_with_new_thresholds(named, kb, answers)

@@ -33,8 +33,8 @@ def query_document(snapshot: Snapshot, request: QueryRequest, results: QueryResu
     return Document(snapshot.kb.title, blocks)
 
 
-def _percent(probability: float, exact: bool) -> str:
-    return precise_percent(probability, _DIGITS, exact)
+def _percent(probability: float, exact: bool, error: float = 0.0) -> str:
+    return precise_percent(probability, _DIGITS, exact, error)
 
 
 def _explanation_blocks(snapshot: Snapshot, explanation: Explanation) -> Iterator[Block]:
@@ -68,9 +68,8 @@ def _weight_blocks(snapshot: Snapshot, weighed: WeighedValue) -> Iterator[Block]
     rows = []
     for weight in weights.weighed:
         answer = format_assignment(snapshot.kb.variables[weight.answer], snapshot.answers[weight.answer])
-        rows.append(
-            [answer, signed(weight.bits, weights.exact, tiny_is_zero=False), _percent(weight.without, weights.exact)]
-        )
+        bits = signed(weight.bits, weights.exact, tiny_is_zero=False, error=weight.bits_error)
+        rows.append([answer, bits, _percent(weight.without, weights.exact, weight.without_error)])
     yield Grid(["Answer", "Bits", "Without it"], rows)
     yield Paragraph("Each answer is weighed with all the others in place. One bit doubles the odds.")
 
