@@ -25,6 +25,7 @@ from dubio.formats.folders import files_of
 from dubio.formats.loading import is_rule_file, load
 from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
+from dubio.support.progress import counted
 
 # Findings at one place are listed in this order.
 _CHECKS = (
@@ -75,7 +76,7 @@ def check_rule_base(kb: RuleBase) -> Iterator[Finding]:
     for note in kb.notes:
         yield messages.reader_note(kb, note)
     index = RuleBaseIndex(kb)
-    for find in _CHECKS:
+    for find in counted("Running the checks", _CHECKS):
         yield from find(index)
 
 

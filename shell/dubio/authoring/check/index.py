@@ -56,9 +56,16 @@ class RuleBaseIndex:
 
     @cached_property
     def answerable(self) -> frozenset[str]:
-        """The variables that a consultation may give a value: by a question, a decision, a repair or `given`."""
+        """The variables that may be given a value: by a question, a log, a decision, a repair or `given`."""
         known = (name for decision in self.kb.decisions for name in self.kb.variables[decision].knows)
-        return frozenset((*self.kb.questions, *self.kb.decisions, *self.complaint, *known, *self.kb.given))
+        return frozenset(
+            (*self.kb.questions, *self.kb.decisions, *self.complaint, *known, *self.kb.given, *self.logged)
+        )
+
+    @cached_property
+    def logged(self) -> tuple[str, ...]:
+        """The variables that a log can answer."""
+        return tuple(name for name, variable in self.kb.variables.items() if variable.match)
 
     @cached_property
     def parents(self) -> Mapping[str, tuple[str, ...]]:

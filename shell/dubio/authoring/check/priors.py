@@ -26,7 +26,7 @@ def _use_of_prior(kb: RuleBase, variable: Variable) -> PriorUse | None:
     if not variable.yes_no and max(kb.prior(variable.name)) == 1:
         return None  # it holds none of its values unless a rule fires
     rules = kb.rules_for(variable.name)
-    merely_asked = variable.ask is not None and not variable.hypothesis
+    merely_asked = (variable.ask is not None or variable.match) and not variable.hypothesis
     if variable.yes_no:
         if not rules:
             return PriorUse.UNANSWERED if merely_asked else PriorUse.BASE_RATE

@@ -31,7 +31,7 @@ def _waiting_in_vain(index: RuleBaseIndex) -> dict[str, list[str]]:
     waits_for = index.awaited
     awaited_by = reverse(waits_for)
     carried_over = (name for name, variable in kb.variables.items() if variable.previous)
-    answered = {*kb.questions, *kb.decisions, *carried_over}.difference(ask_ifs).union(kb.given)
+    answered = {*kb.questions, *kb.decisions, *carried_over}.difference(ask_ifs).union(kb.given, index.logged)
     agenda = list(ask_ifs)
     while agenda:
         name = agenda.pop()

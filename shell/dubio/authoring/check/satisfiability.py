@@ -102,7 +102,9 @@ class RuleConstraints:
     def follows_rules(self, name: str) -> bool:
         """Whether a variable gets its value only from its prior and from rules that every reasoner sees."""
         variable = self._kb.variables[name]
-        if variable.ask is not None or variable.table or variable.previous or name in self._answered_in_file:
+        if variable.ask is not None or variable.match or name in self._answered_in_file:
+            return False
+        if variable.table or variable.previous:
             return False
         return all(rule.only_for is None for rule in self._kb.rules_for(name))
 
