@@ -5,8 +5,10 @@ import pytest
 
 import dubio
 from dubio.authoring.parameters import Certainty, Scenario, find_parameters
+from dubio.authoring.sensitivity import bounds
 from dubio.authoring.sensitivity.one_way import MOST_FACTOR, analyse
 from dubio.formats.rules.reader import parse
+from dubio.reasoners.context import Options
 from tests.authoring.sensitivity.consultations import TWO_CAUSES, consult, log_odds, rivals
 from tests.enumeration import Enumeration
 from tests.random_bases import random_answers, random_base
@@ -73,3 +75,38 @@ def test_the_best_decision_flips_where_the_expected_utilities_meet():
     found = analyse(consult(dubio.load("tests/cases/decide-printers.yaml")))
     # The colour printer is worth 10 - 20p, and the private one 3.
     assert found.decision and [point.flips_at for point in found.flip_points] == pytest.approx([0.35])
+
+
+def sampled(text):
+    consultation = dubio.Consultation(parse(text), ["bayes"])
+    consultation.reconfigure(options=Options(method="weighting"))
+    consultation.answer("fever", "yes")
+    return analyse(consultation.snapshot, 100, 60)
+
+
+def test_each_sampled_flip_is_a_true_one_between_the_values_given():
+    exact = analyse(consult(parse(TWO_CAUSES), "fever=yes"), 100, 60)
+    truth = {(point.subject, point.flips_at > point.value): point.flips_at for point in exact.flip_points}
+    found = sampled(TWO_CAUSES)
+    assert found.flip_points and all(found.errors)
+    for point in found.flip_points:
+        low, high = point.between
+        assert low < truth[point.subject, point.flips_at > point.value] < high
+
+
+def test_a_lead_within_the_bars_is_no_verdict():
+    assert sampled(TWO_CAUSES.replace("prior: 0.1", "prior: 0.2")).tied
+
+
+def test_numbers_beyond_the_reach_of_the_bounds_are_still_tried(monkeypatch):
+    snapshot = consult(
+        parse(TWO_CAUSES.replace("rules:", "  gout: {hypothesis: true, prior: 0.1}\nrules:")), "fever=yes"
+    )
+    bounded = analyse(snapshot, 100, 60)
+    monkeypatch.setattr(bounds, "_MOST_VARIABLES", 0)
+    monkeypatch.setattr(bounds, "_MOST_JOINT", 2)
+    found = analyse(snapshot, 100, 60)
+    assert {point.subject: point.flips_at for point in found.flip_points} == pytest.approx(
+        {point.subject: point.flips_at for point in bounded.flip_points}
+    )
+    assert "gout" in {point.subject for point in found.flip_points}

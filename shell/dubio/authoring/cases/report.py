@@ -81,7 +81,7 @@ def failure_text(failure: CaseFailure) -> str:
 def _found_text(mismatch: Mismatch) -> str:
     found, expected, error = mismatch.found, mismatch.expected, mismatch.error
     if not (error and isinstance(found, float)):
-        return marked(_value_text(found), mismatch.exact)
+        return marked(_value_text(found), exact=error == 0)
     if isinstance(expected, int | float) and abs(found - expected) <= error:
         return f"{with_bar(found, error)}, which may be sampling noise; give the case a 'tolerance' as wide as the bar"
     return with_bar(found, error)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dubio.authoring.noise import sampling_error, utility_error
+from dubio.authoring.noise import sampling_error
 from dubio.consultation.consultation import Consultation
 from dubio.consultation.snapshot import Snapshot
 from dubio.model.cases import Case, Expected
@@ -24,8 +24,7 @@ class Mismatch(NamedTuple):
     subject: Literal | str | None  # what is expected of, where that key has several
     expected: Expected
     found: Expected
-    error: float = 0.0  # the bar of what was found, if that was sampled
-    exact: bool = True
+    error: float | None = 0.0  # the bar of what was found: 0 if it is exact, and None if it is rough but has none
 
 
 class ExtensionMismatch(NamedTuple):
@@ -129,17 +128,17 @@ def _wrong_beliefs(snapshot: Snapshot, case: Case, reasoner: str) -> Iterator[Ca
     for literal, expected in case.expect.beliefs[reasoner].items():
         found = snapshot.belief(reasoner, literal)
         if not _matches(found, expected, case.tolerance):
-            error = _sampling_error(snapshot, reasoner, literal)
-            yield Mismatch(reasoner, literal, expected, found, error, exact=not error)
+            yield Mismatch(reasoner, literal, expected, found, _sampling_error(snapshot, reasoner, literal))
 
 
-def _sampling_error(snapshot: Snapshot, reasoner: str, literal: Literal) -> float:
+def _sampling_error(snapshot: Snapshot, reasoner: str, literal: Literal) -> float | None:
     """The bar of the belief in a literal: those of the values that it names, added up."""
     outcome = snapshot.outcome(reasoner, [literal.variable])
     if isinstance(outcome, Problem):
         return 0.0
     values = snapshot.kb.variables[literal.variable].values
-    return sum(sampling_error(outcome, literal.variable, values[value]) for value in literal.subject)
+    errors = [sampling_error(outcome, literal.variable, values[value]) for value in literal.subject]
+    return None if None in errors else sum(filter(None, errors))
 
 
 def _missing_problems(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
@@ -173,7 +172,7 @@ def _wrong_questions(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
             found: Expected = "none" if score is None else score
             if not _matches(found, expected, case.tolerance):
                 exact = all(question.exact for question in questions if question.variable == name)
-                yield Mismatch(key, name, expected, found, exact=exact)
+                yield Mismatch(key, name, expected, found, 0.0 if exact else None)
 
 
 def _wrong_utilities(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
@@ -185,8 +184,7 @@ def _wrong_utilities(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
         utilities = plan.choice(literal.variable).utilities
         found = max(utilities[value] for value in literal.values)
         if not _matches(found, expected, case.tolerance):
-            error = 0.0 if plan.posterior.exact else utility_error(plan.kb)
-            yield Mismatch("utilities", literal, expected, found, error, exact=not error)
+            yield Mismatch("utilities", literal, expected, found, 0.0 if plan.posterior.exact else None)
 
 
 def _matches(found: Expected, expected: Expected, tolerance: float) -> bool:

@@ -18,6 +18,7 @@ from dubio.authoring.diff.diagnosis import (
     assess_verdict,
 )
 from dubio.authoring.diff.simulation import simulated_cases
+from dubio.authoring.noise import belief_allowance
 from dubio.consultation.candidates import shown_values
 from dubio.consultation.consultation import Consultation
 from dubio.consultation.lead import marginals_if_any
@@ -53,7 +54,7 @@ class BeliefMove(NamedTuple):
     candidate: NamedValue
     before: Belief
     after: Belief
-    errors: tuple[float, float] = (0.0, 0.0)  # the bars of the two, where they were sampled
+    errors: tuple[float | None, float | None] = (0.0, 0.0)  # None for an approximate belief with no bar
 
     @property
     def size(self) -> float:
@@ -161,7 +162,7 @@ def compare(
     verdict = None if leads[0] == leads[1] else ReasonerDiff(f"Verdict ({' → '.join(leads)})", Scale.WORD)
     old_candidates, new_candidates = _comparable_candidates(before, after)
     set_aside = {"old": Counter[str](), "new": Counter[str]()}
-    compared = []
+    compared: list[DiffCase] = []
     for case in counted("Comparing cases", cases):
         if case.simulated and compared and time.process_time() > deadline:
             break
@@ -212,7 +213,7 @@ def _noticeable_moves(case: DiffCase, before: Assessment, after: Assessment) -> 
         if new != old:
             errors = before.errors.get(candidate, 0.0), after.errors.get(candidate, 0.0)
             move = BeliefMove(case, candidate, old, new, errors)
-            if move.size > NOTICEABLE + sum(errors):
+            if move.size > NOTICEABLE + sum(map(belief_allowance, errors)):
                 moves.append(move)
     return moves
 

@@ -5,7 +5,7 @@ from heapq import nlargest
 from operator import itemgetter
 from typing import NamedTuple
 
-from dubio.authoring.noise import sampling_error, utility_error
+from dubio.authoring.noise import belief_allowance, sampling_error, utility_allowance
 from dubio.consultation.snapshot import Snapshot
 from dubio.reasoners.beliefs import Belief, Scale
 from dubio.reasoners.problem import Problem
@@ -23,7 +23,7 @@ class Assessment(NamedTuple):
 
     diagnosis: Diagnosis | None  # None where it has a problem
     beliefs: Mapping[NamedValue, Belief] = {}
-    errors: Mapping[NamedValue, float] = {}  # the error bars of sampled beliefs
+    errors: Mapping[NamedValue, float | None] = {}  # of sampled beliefs; None where the reasoner gives no bar
     exact: bool = True
     doubtful: Diagnosis = frozenset()  # what other samples might have put into the diagnosis, or taken out of it
 
@@ -53,8 +53,8 @@ def assess(snapshot: Snapshot, reasoner: str, candidates: Sequence[NamedValue]) 
     if verdict.exact and not verdict.errors:
         return Assessment(diagnosis, beliefs)
     errors = {candidate: sampling_error(verdict, *candidate) for candidate in beliefs}
-    lowest = {candidate: number - errors[candidate] for candidate, number in numbers.items()}
-    highest = {candidate: number + errors[candidate] for candidate, number in numbers.items()}
+    lowest = {candidate: number - belief_allowance(errors[candidate]) for candidate, number in numbers.items()}
+    highest = {candidate: number + belief_allowance(errors[candidate]) for candidate, number in numbers.items()}
     doubtful = _leaders(highest, lowest, scale) - _leaders(lowest, highest, scale)
     return Assessment(diagnosis, beliefs, errors, False, doubtful)
 
@@ -82,7 +82,7 @@ def assess_decision(snapshot: Snapshot) -> Assessment:
     best = frozenset([entries[choice.best]])
     if plan.posterior.exact:
         return Assessment(best)
-    least = choice.utilities[choice.best] - 2 * utility_error(plan.kb)
+    least = choice.utilities[choice.best] - 2 * utility_allowance(plan.kb)
     close = frozenset(entry for entry, utility in zip(entries, choice.utilities, strict=True) if utility >= least)
     return Assessment(best, exact=False, doubtful=frozenset() if close == best else close)
 

@@ -6,7 +6,6 @@ from dubio.authoring.diff.cases import DiffCase
 from dubio.authoring.diff.compare import BeliefMove, DiagnosisChange, ReasonerDiff, RuleBaseDiff
 from dubio.authoring.diff.diagnosis import Diagnosis, NamedValue
 from dubio.authoring.diff.versions import can_reopen
-from dubio.authoring.noise import belief_with_bar
 from dubio.consultation.history import Written
 from dubio.formats.files import shell_command
 from dubio.model.answers import parse_answer
@@ -14,7 +13,7 @@ from dubio.model.assignments import format_assignment
 from dubio.model.document import Block, Document, Grid, Heading, Item, Outline, Paragraph, capped
 from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
-from dubio.reasoners.beliefs import Scale
+from dubio.reasoners.beliefs import Scale, belief_text
 from dubio.support.wording import listing, plural
 
 _MOST_ITEMS = 12  # in the list of edits, and in that of the files' own cases that change
@@ -138,7 +137,7 @@ def _label(diff: RuleBaseDiff, candidate: NamedValue) -> str:
 
 def _move_text(diff: RuleBaseDiff, move: BeliefMove, scale: Scale) -> str:
     beliefs = zip((move.before, move.after), move.errors, strict=True)
-    before, after = (belief_with_bar(belief, scale, error) for belief, error in beliefs)
+    before, after = (belief_text(belief, scale, error, exact=error == 0) for belief, error in beliefs)
     if before == after and scale is not Scale.INTERVAL:  # rounding has hidden the move
         before, after = f"{move.before:.4f}", f"{move.after:.4f}"
     return f"{_label(diff, move.candidate)} {before} → {after}"

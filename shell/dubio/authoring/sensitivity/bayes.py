@@ -1,11 +1,12 @@
 """The verdict and its rivals under probability: the hypotheses, or the choices of the next decision."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from dubio.authoring.noise import utility_error
+from dubio.authoring.noise import utility_allowance
 from dubio.authoring.parameters import Parameter, Scenario
 from dubio.authoring.sensitivity.bounds import ParameterBounds
 from dubio.authoring.sensitivity.flips import Standing
@@ -41,12 +42,15 @@ class BayesContenders:
         if len(self.labels) < 2:
             raise Problem(NO_VERDICT)
         self._scenario, self.variables = _relevant_part(snapshot, deciding=self.decision is not None)
+        self.errors: Sequence[float | None]  # of the first two scores
         if self.decision:
             self.unchanged = self._utilities(self._scenario, self.decision)
+            self.errors = [0.0, 0.0] if self.unchanged.exact else [None, None]
         else:
             posterior = snapshot.posterior()
             scores, errors = _probabilities_and_errors(posterior, self._ranked)
             self.unchanged = Standing(np.array(scores), np.array(errors), posterior.log_evidence, not any(errors))
+            self.errors = errors[:2]
 
     def bounds(self) -> ParameterBounds:
         """How far each parameter must move at the least."""
@@ -77,7 +81,7 @@ class BayesContenders:
         assert plan is not None
         scores = np.array(plan.choice(decision).utilities)[self._choices]
         posterior = plan.posterior
-        errors = np.full(len(scores), 0.0 if posterior.exact else utility_error(plan.kb))
+        errors = np.full(len(scores), 0.0 if posterior.exact else utility_allowance(plan.kb))
         return Standing(scores, errors, posterior.log_evidence, posterior.exact)
 
 
@@ -87,7 +91,7 @@ def carried_over(snapshot: Snapshot) -> list[str]:
     return [variable.name for variable in past.carried] if past else []
 
 
-def _probabilities_and_errors(posterior: Posterior, candidates: list[Candidate]) -> tuple[list[float], list[float]]:
+def _probabilities_and_errors(posterior: Posterior, candidates: Sequence[Candidate]) -> tuple[list[float], list[float]]:
     names = list(dict.fromkeys(candidate.variable.name for candidate in candidates))
     marginals, bars = posterior.marginals(names), posterior.errors(names)
     probabilities = [float(marginals[each.variable.name][each.value]) for each in candidates]

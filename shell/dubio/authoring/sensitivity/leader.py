@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dubio.authoring.noise import sampling_error
+from dubio.authoring.noise import belief_allowance, sampling_error
 from dubio.authoring.parameters import Parameter, Scenario, priors, row_table_entries, strengths_as_written
 from dubio.authoring.sensitivity.bounds import ParameterBound, without_bound
 from dubio.authoring.sensitivity.flips import Standing
@@ -40,6 +40,7 @@ class LeaderContenders:
         self._ranked = sorted(contest, key=lambda entrant: -self._contests.strength(beliefs, entrant))
         self.labels = [kb.label(*entrant) for entrant in self._ranked]
         self.beliefs = [beliefs[name].get(kb.variables[name].values[value], 0.0) for name, value in self._ranked]
+        self.errors = [self._error(verdict, entrant) for entrant in self._ranked[:2]]
         scores, errors = self._scores_and_errors(verdict, self._ranked)
         self.unchanged = Standing(np.array(scores), np.array(errors), 0.0, verdict.exact)
 
@@ -79,10 +80,12 @@ class LeaderContenders:
         )
 
     def _scores_and_errors(self, verdict: Verdict, entrants: Sequence[Entrant]) -> tuple[list[float], list[float]]:
-        variables = self._snapshot.kb.variables
         scores = [self._contests.strength(verdict.beliefs, entrant) for entrant in entrants]
-        errors = [sampling_error(verdict, name, variables[name].values[value]) for name, value in entrants]
-        return scores, errors
+        return scores, [belief_allowance(self._error(verdict, entrant)) for entrant in entrants]
+
+    def _error(self, verdict: Verdict, entrant: Entrant) -> float | None:
+        name, value = entrant
+        return sampling_error(verdict, name, self._snapshot.kb.variables[name].values[value])
 
     def _parameters(self) -> Iterator[tuple[Parameter, Location | None]]:
         kb = self._scenario.kb

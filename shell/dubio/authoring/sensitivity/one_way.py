@@ -37,7 +37,8 @@ class FlipPoint(NamedTuple):
     flips_at: float
     rival: str
     assumed: bool = False  # whether it is a prior that the file does not give
-    between: tuple[float, float] | None = None  # if `flips_at` was sampled, the values between which it lies
+    exact: bool = True
+    between: tuple[float, float] | None = None  # the values between which a sampled `flips_at` lies, if known
 
     @property
     def factor(self) -> float:
@@ -63,7 +64,7 @@ class Sensitivity:
 
     labels: Sequence[str]  # the verdict, and then its nearest rival
     scores: Sequence[Belief]  # the leading reasoner's beliefs in them, or their expected utilities
-    errors: Sequence[float]  # the scores' bars, which are 0 where nothing was sampled
+    errors: Sequence[float | None]  # the scores' bars: 0 for an exact one, and None for a rough one that has none
     decision: str | None  # the decision whose best choice is the verdict
     exact: bool
     tied: bool = False  # also where the bars leave it open which of the two leads
@@ -87,15 +88,17 @@ def analyse(snapshot: Snapshot, most: int = MOST_LISTED, seconds: float = SECOND
     contenders = BayesContenders(snapshot)
     now = contenders.unchanged
     search = FlipSearch(now, contenders.standing, time.thread_time() + seconds)
-    scores, errors = now.scores[:2].tolist(), now.errors[:2].tolist()
-    verdict = Sensitivity(contenders.labels[:2], scores, errors, contenders.decision, now.exact)
+    verdict = Sensitivity(
+        contenders.labels[:2], now.scores[:2].tolist(), contenders.errors, contenders.decision, now.exact
+    )
     if not now.holds:
         return replace(verdict, tied=True)
     with progress("Bounding the numbers"):
         bounds = contenders.bounds()
         parameters = bounds.nearest_first(contenders.variables)
+    ranking = _Ranking(snapshot.kb, search, contenders.labels, most, has_bars=contenders.decision is None)
     return replace(
-        _Ranking(snapshot.kb, search, contenders.labels, most).completed(verdict, parameters),
+        ranking.completed(verdict, parameters),
         table_zeros=bounds.table_zeros(contenders.variables),
         past_held_fixed=bool(carried_over(snapshot)),
     )
@@ -106,17 +109,18 @@ def _analyse_leader(snapshot: Snapshot, most: int, seconds: float) -> Sensitivit
     contenders = LeaderContenders(snapshot)
     now, column = contenders.unchanged, contenders.column
     search = FlipSearch(now, contenders.standing, time.thread_time() + seconds)
-    labels, beliefs, errors = contenders.labels[:2], contenders.beliefs[:2], now.errors[:2].tolist()
-    verdict = Sensitivity(labels, beliefs, errors, None, now.exact, lead=column.name, scale=column.scale)
+    labels, beliefs = contenders.labels[:2], contenders.beliefs[:2]
+    verdict = Sensitivity(labels, beliefs, contenders.errors, None, now.exact, lead=column.name, scale=column.scale)
     if not now.holds:
         return replace(verdict, tied=True)
-    return _Ranking(snapshot.kb, search, contenders.labels, most).completed(verdict, contenders.parameters())
+    ranking = _Ranking(snapshot.kb, search, contenders.labels, most, has_bars=any(contenders.errors))
+    return ranking.completed(verdict, contenders.parameters())
 
 
 class _Ranking:
     """The nearest flip points so far. Once the list is full, a parameter is moved only as far as its last entry."""
 
-    def __init__(self, kb: RuleBase, search: FlipSearch, labels: Sequence[str], most: int) -> None:
+    def __init__(self, kb: RuleBase, search: FlipSearch, labels: Sequence[str], most: int, has_bars: bool) -> None:
         self._kb = kb
         self._search = search
         self._labels = labels
@@ -125,6 +129,7 @@ class _Ranking:
         self._flip_points: list[FlipPoint] = []
         self._certainties: list[FlipPoint] = []
         self._exact = search.unchanged.exact
+        self._has_bars = has_bars  # without them, the values around a sampled flip rest on an allowance
 
     def completed(self, verdict: Sensitivity, bounds: Sequence[ParameterBound]) -> Sensitivity:
         """The verdict, with what is found by examining these parameters in turn."""
@@ -165,7 +170,8 @@ class _Ranking:
             flips_at=flip.value,
             rival=self._labels[flip.rival],
             assumed=isinstance(parameter, Prior) and self._kb.assumed(parameter.name),
-            between=flip.between,
+            exact=flip.between is None,
+            between=flip.between if self._has_bars else None,
         )
         self._exact = self._exact and flip.between is None
         if found.factor == math.inf:

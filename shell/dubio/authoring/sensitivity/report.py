@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dubio.authoring.noise import belief_with_bar
 from dubio.authoring.sensitivity.one_way import MOST_FACTOR, FlipPoint, Sensitivity
 from dubio.model.document import Block, Document, Heading, Item, Outline, Paragraph
-from dubio.reasoners.beliefs import Scale
+from dubio.reasoners.beliefs import Scale, belief_text
 from dubio.reasoners.problem import Problem
-from dubio.support.wording import amount, marked, plural, significant, with_bar
+from dubio.support.wording import amount, marked, plural, significant
 
 _NOTABLE_FACTOR = 1.1  # a smaller bound on the parameters that were not examined is not worth a sentence
 
@@ -23,7 +22,7 @@ def as_document(outcome: Sensitivity | Problem) -> Document:
 def _blocks(found: Sensitivity) -> Iterator[Block]:
     leader, rival = _contender(found, 0), _contender(found, 1)
     if found.tied:
-        level = "too close for sampling to tell apart" if any(found.errors) else "level"
+        level = "level" if all(error == 0 for error in found.errors) else "too close for sampling to tell apart"
         yield Paragraph(f"{leader} and {rival} are {level}, so there is no verdict to flip.")
         return
     yield Paragraph(f"{leader} leads {rival}.")
@@ -43,8 +42,8 @@ def _blocks(found: Sensitivity) -> Iterator[Block]:
 def _contender(found: Sensitivity, rank: int) -> str:
     score, error = found.scores[rank], found.errors[rank]
     if found.decision and isinstance(score, float):
-        return f"{found.labels[rank]} (expected utility {with_bar(score, error) if error else amount(score)})"
-    return f"{found.labels[rank]} ({belief_with_bar(score, found.scale, error)})"
+        return f"{found.labels[rank]} (expected utility {amount(score, exact=error == 0)})"
+    return f"{found.labels[rank]} ({belief_text(score, found.scale, error, exact=error == 0)})"
 
 
 def _outline(points: Sequence[FlipPoint]) -> Outline:
@@ -62,19 +61,17 @@ def _headline(point: FlipPoint) -> str:
     if point.factor == math.inf:
         return parameter
     sign = "×" if point.flips_at > point.value else "÷"
-    factor = float(significant(point.factor, 2 if point.between else 3))
-    return f"{marked(f'{sign}{factor:,g}', exact=point.between is None)}  {parameter}"
+    factor = float(significant(point.factor, 3 if point.exact else 2))
+    return f"{marked(f'{sign}{factor:,g}', point.exact)}  {parameter}"
 
 
 def _detail(point: FlipPoint) -> str:
     """Such as `is 0.05; cold leads below 0.01 (rules.yaml:4)`."""
     now = _told_apart(point.value, point.flips_at)
-    limit = _told_apart(point.flips_at, point.value)
+    limit = marked(_told_apart(point.flips_at, point.value, 3 if point.exact else 2), point.exact)
     if point.between:
         low, high = point.between
-        rough = _told_apart(point.flips_at, point.value, 2)
-        bar = f"between {_told_apart(low, high, 2)} and {_told_apart(high, low, 2)}"
-        limit = f"{marked(rough, exact=False)}, a point {bar}"
+        limit += f", a point between {_told_apart(low, high, 2)} and {_told_apart(high, low, 2)}"
     side = "above" if point.flips_at > point.value else "below"
     place = point.location
     where = f" ({Path(place.file).name}:{place.line})" if place and place.line else ""
@@ -103,7 +100,7 @@ def _notes(found: Sensitivity) -> Iterator[str]:
     if certain:
         yield f"Not examined in the time allowed: {plural(certain, 'number')} of exactly 0 or 1."
     if not found.exact:
-        yield "The probabilities were sampled, so a flip is listed only where it goes beyond their error bars."
+        yield "The probabilities were sampled, so a flip is listed only where sampling noise cannot explain it."
     if found.table_zeros:
         yield f"Not examined: the {plural(found.table_zeros, 'zero')} in the tables that bear on it."
     if found.decision:
