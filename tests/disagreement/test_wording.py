@@ -17,6 +17,6 @@ from dubio.disagreement.wording import certainty_claim
     ],
 )
 def test_the_change_that_a_cf_means(before, certainty, implied, change):
-    candidate = SimpleNamespace(label="Flu", prior_marginal=before, probability=0.9)
+    candidate = SimpleNamespace(error=0.0, label="Flu", prior_marginal=before, probability=0.9)
     claim = certainty_claim(candidate, certainty, implied, cf_exact=True, bayes_exact=True)
     assert claim.endswith(f"is too low (it means {change}, but the probability is 90%)")

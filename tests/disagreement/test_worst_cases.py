@@ -44,7 +44,7 @@ def test_the_search_finds_what_brute_force_does(seed):
     assert max(case.disagreement.gap - GAP * len(case.answers) for case in found.cases) == pytest.approx(max(merits))
     gaps = [case.disagreement.gap for case in found.cases]
     assert gaps == sorted(gaps, reverse=True)
-    for answers, chance, worst in found.cases:
+    for answers, chance, worst, _ in found.cases:
         assert chance == pytest.approx(next(p for given, p, _ in everything if given == answers))
         smaller = [
             m
@@ -81,7 +81,7 @@ def test_cases_are_varied_and_respect_ask_if():
     cases = worst_cases(dubio.Consultation(kb).snapshot, SearchLimits(answers=2, tries=150)).cases
     assert len({case.disagreement.causes[0].code for case in cases if case.disagreement.causes}) >= 4
     assert len({case.disagreement.variable for case in cases}) >= 5
-    for answers, _, _ in cases:
+    for answers, *_ in cases:
         assert "cranking" not in answers or answers.get("starts") != Answer.certain(0)
 
 

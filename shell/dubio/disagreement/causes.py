@@ -89,6 +89,7 @@ class CauseLimits(NamedTuple):
 
     work: float = 3000.0
     seconds: float = 4.0  # a backstop, since an exact inference can cost far more than the base's shape suggests
+    unwanted: Callable[[], bool] = lambda: False  # whether the answers have changed, so that the search may end
 
 
 def ranked(causes: Iterable[Cause]) -> list[Cause]:

@@ -73,7 +73,7 @@ class GapAttribution:
         self.visited = (*downstream, name)
         self.kb = counterfactuals.kb
         self.variable = self.kb.variables[name]
-        self.reasons = CertaintyReasons(self.kb, counterfactuals.snapshot.answers)
+        self.reasons = CertaintyReasons(self.kb, counterfactuals.snapshot.answers, counterfactuals.posterior.exact)
         self.dependence = DependenceAnalysis(counterfactuals, name, self.reasons)
         self.reaching = answers & _reaching(trace, counterfactuals.snapshot.answers, name)
         # Answers that do not bear on the variable may as well stay, which spares an inference.

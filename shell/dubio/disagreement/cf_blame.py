@@ -31,7 +31,9 @@ class CertaintyBlame:
         self._estimate = estimate
         self._name = name
         self._fired = fired
-        self._reasons = CertaintyReasons(counterfactuals.kb, counterfactuals.snapshot.answers)
+        self._reasons = CertaintyReasons(
+            counterfactuals.kb, counterfactuals.snapshot.answers, counterfactuals.posterior.exact
+        )
 
     def threshold(self, rule: Rule) -> Cause:
         """For a rule that the threshold, or a cycle, has held back."""

@@ -96,7 +96,7 @@ class CertaintyReasons(ReasonWriter):
         )
 
     def loses_nothing_to_rival(self, name: str, rival: int, chance: float) -> str:
-        label = f"'{self._kb.variables[name].value_title(rival)}' ({percent(chance)})"
+        label = f"'{self._kb.variables[name].value_title(rival)}' ({self._percent(chance)})"
         return f"each value of {self._titles(name)} is weighed alone, and so loses nothing to {label}"
 
     def ignores_doubt_of_rivals(self, name: str) -> str:
@@ -145,7 +145,7 @@ class CertaintyReasons(ReasonWriter):
         return f"no rule says that {self._label(rival, value)}{backing} explains away {self._told(findings)}"
 
     def rival_likely(self, rival: str, value: int, chance: float, findings: Sequence[str]) -> str:
-        label = f"{self._label(rival, value)} ({percent(chance)})"
+        label = f"{self._label(rival, value)} ({self._percent(chance)})"
         return f"no rule says that {label} explains away {self._told(findings)}"
 
     def rival_ruled_out(self, rival: str, value: int) -> str:

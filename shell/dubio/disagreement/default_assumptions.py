@@ -52,7 +52,7 @@ class DefaultAssumptions:
         self.word = word
         self.kb = counterfactuals.kb
         self.paths = counterfactuals.paths
-        self.reasons = DefaultLogicReasons(self.kb, counterfactuals.snapshot.answers)
+        self.reasons = DefaultLogicReasons(self.kb, counterfactuals.snapshot.answers, counterfactuals.posterior.exact)
         self.ancestors = self.paths.ancestors(name)
         # The part of the base that bears on the hypothesis.
         self.answers = self.paths.answers_among(self.paths.relevant(name, counterfactuals.all_answers))

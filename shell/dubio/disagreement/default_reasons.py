@@ -74,7 +74,7 @@ class DefaultLogicReasons(ReasonWriter):
         return f"it keeps each minimal explanation of {self._told(findings)}, however many faults that takes"
 
     def counts_misfits(self, name: str, own: int, rival: int, rivals: int, chance: float) -> str:
-        label = f"'{self._kb.label(name, rival)}' ({percent(chance)})"
+        label = f"'{self._kb.label(name, rival)}' ({self._percent(chance)})"
         return f"it counts misfits and does not weigh them: this has {own}, and {label} has {rivals}"
 
     def ignores_explaining_away(self, rule: Rule, answers: Sequence[str]) -> str:

@@ -18,6 +18,7 @@ from dubio.disagreement.crowds import Crowd, is_crowded
 from dubio.disagreement.readings import implied_probability
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Verdict
+from dubio.support.progress import progress
 
 if TYPE_CHECKING:
     from dubio.disagreement.counterfactuals import Counterfactuals
@@ -45,11 +46,17 @@ class Disagreement:
     seek: _Seek = field(repr=False, compare=False)
     ranking: bool = False  # whether the reasoner puts another hypothesis first
     standing: str = ""  # of one among a crowd of values: a second sentence, on how the reasoners rank it
+    error: float = 0.0  # how far the sampling of probabilities may have put the gap out
 
     @property
     def causes(self) -> Sequence[Cause]:
         """The largest first. Finding them takes reasoning."""
         return self._found or ()
+
+    @property
+    def explained(self) -> bool:
+        """Whether the search for causes is over, so that `causes` and `sentence` take no reasoning."""
+        return "_found" in vars(self)
 
     @property
     def sentence(self) -> str:
@@ -60,6 +67,7 @@ class Disagreement:
             "hypothesis": self.variable,
             "reasoner": self.reasoner,
             "gap": self.gap,
+            "error": self.error,
             "ranking": self.ranking,
             "sentence": self.sentence,
             "causes": [cause.as_json() for cause in self.causes],
@@ -69,13 +77,16 @@ class Disagreement:
     def _found(self) -> Sequence[Cause] | None:
         from dubio.disagreement.paths import without_kind_rules
 
-        causes = self.seek()
+        with progress("Finding why the reasoners disagree"):
+            causes = self.seek()
         return causes and [replace(cause, rules=without_kind_rules(cause.rules)) for cause in causes]
 
 
-def find_disagreements(snapshot: Snapshot, outcomes: Mapping[str, Outcome]) -> Sequence[Disagreement]:
+def find_disagreements(
+    snapshot: Snapshot, outcomes: Mapping[str, Outcome], limits: CauseLimits = _USUAL_LIMITS
+) -> Sequence[Disagreement]:
     """The marks, worst first. That one has its cause found already, since it is the one that a screen shows."""
-    found = mark(snapshot, outcomes)
+    found = mark(snapshot, outcomes, limits)
     if found:
         _ = found[0].causes
     return found
@@ -135,12 +146,16 @@ class _Marker:
         gap = likeliest.probability - favourite.probability
         if higher - lower <= 0.01 or not self._exceeds(gap, GAP, favourite, likeliest):
             return marks.values()
-        claim = wording.ranking_claim(favourite, likeliest, self._bayes_exact)
+        claim = wording.ranking_claim(self._with_bar(favourite), self._with_bar(likeliest), self._bayes_exact)
         too_high = self._excess(favourite, higher)
         too_low = -self._excess(likeliest, lower)
         if too_high + too_low < gap:  # read as changes, the CFs are in the right order
             seek = partial(self._finder.ranking_causes, favourite, likeliest)
-            return [replace(_mark_on(favourite, "cf", gap, claim, seek), ranking=True), *marks.values()]
+            error = self._sampling_error(favourite) + self._sampling_error(likeliest)
+            return [
+                replace(self._mark_on(favourite, "cf", gap, claim, seek), ranking=True, error=error),
+                *marks.values(),
+            ]
         # A wrong CF is why, so its own mark says what it does to the ranking.
         wrong = favourite if too_high > too_low else likeliest
         key = wrong.variable.name, wrong.value
@@ -156,9 +171,9 @@ class _Marker:
             word = _belief(self._default, candidate)
             gap, least = _word_gap(word, candidate)
             if gap > least + 1e-9 and self._exceeds(gap, least, candidate):
-                claim = wording.word_claim(candidate, str(word), self._bayes_exact)
+                claim = wording.word_claim(self._with_bar(candidate), str(word), self._bayes_exact)
                 seek = partial(self._finder.word_causes, candidate, self._default.beliefs, str(word))
-                yield _mark_on(candidate, "default", gap, claim, seek)
+                yield self._mark_on(candidate, "default", gap, claim, seek)
 
     def order_marks(self) -> Iterator[Disagreement]:
         """With no probabilities to compare, the CFs that depend on the order in which a cycle is traced."""
@@ -188,9 +203,20 @@ class _Marker:
         if not self._exceeds(abs(excess), GAP if cf_exact else 2 * GAP, candidate):
             return None
         implied = implied_probability(candidate.prior_marginal, certainty, self._reading)
-        claim = wording.certainty_claim(candidate, certainty, implied, cf_exact=cf_exact, bayes_exact=self._bayes_exact)
+        claim = wording.certainty_claim(
+            self._with_bar(candidate), certainty, implied, cf_exact=cf_exact, bayes_exact=self._bayes_exact
+        )
         seek = partial(self._finder.certainty_causes, candidate)
-        return _mark_on(candidate, "cf", abs(excess), claim, seek)
+        return self._mark_on(candidate, "cf", abs(excess), claim, seek)
+
+    def _mark_on(self, candidate: Candidate, reasoner: str, gap: float, claim: str, seek: _Seek) -> Disagreement:
+        name, error = candidate.variable.name, self._sampling_error(candidate)
+        return Disagreement(name, candidate.value, reasoner, gap, claim, candidate.label, seek, error=error)
+
+    def _with_bar(self, candidate: Candidate) -> Candidate:
+        name = candidate.variable.name
+        bars = self.bayes.errors.get(name, {}) if self.bayes and self.bayes.errors else {}
+        return candidate._replace(error=bars.get(candidate.variable.values[candidate.value], 0.0))
 
     def _excess(self, candidate: Candidate, certainty: float) -> float:
         """How far the probability that a CF stands for lies above the true one."""
@@ -311,10 +337,6 @@ def _word_gap(word: Belief | None, candidate: Candidate) -> tuple[float, float]:
     if word == "some" and risen:
         return candidate.probability - 0.5, SURE - 0.5
     return 0.0, 0.0
-
-
-def _mark_on(candidate: Candidate, reasoner: str, gap: float, claim: str, seek: _Seek) -> Disagreement:
-    return Disagreement(candidate.variable.name, candidate.value, reasoner, gap, claim, candidate.label, seek)
 
 
 def _belief(verdict: Verdict, candidate: Candidate) -> Belief | None:

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dubio.disagreement.worst_cases import HEDGE, SearchLimits, WorstCase, WorstCases
 from dubio.model.document import Block, Document, Drawing, Heading, Paragraph
 from dubio.model.rulebase import RuleBase
-from dubio.support.wording import plural, quoted
+from dubio.support.wording import marked, plural, quoted
 
 
 def case_page(kb: RuleBase, number: int, case: WorstCase) -> Document:
     """One case: its answers as a heading, above the sentence of its disagreement."""
     answers = ((kb.variables[name], answer) for name, answer in case.answers.items())
     told = "; ".join(f"{variable.title}: {answer.describe(variable)}" for variable, answer in answers)
-    odds = f" (1 case in {1 / case.chance:,.0f})" if case.chance and case.chance < 0.5 else ""
+    odds = ""
+    if case.chance and case.chance < 0.5:
+        odds = f" (1 case in {marked(f'{1 / case.chance:,.0f}', case.exact)})"
     return Document(f"{number}. {told}{odds}", [Paragraph(f"≠ {case.disagreement.sentence}")])
 
 
@@ -51,5 +53,6 @@ def case_json(kb: RuleBase, case: WorstCase, command: str) -> dict[str, object]:
         "value": kb.variables[found.variable].values[found.value],
         "answers": {name: answer.written(kb.variables[name]) for name, answer in case.answers.items()},
         "chance": case.chance,
+        "exact": case.exact,
         "command": command,
     }

@@ -41,8 +41,12 @@ def certainty_claim(
     """That the probability which a CF stands for, `implied`, is not the true one."""
     change = _change(candidate.prior_marginal, implied, certainty, cf_exact)
     way = "high" if implied > candidate.probability else "low"
-    gap = f"it means {change}, but the probability is {percent(candidate.probability, bayes_exact)}"
+    gap = f"it means {change}, but the probability is {_chance(candidate, bayes_exact)}"
     return f"{candidate.label}: CF {signed(certainty, cf_exact)} is too {way} ({gap})"
+
+
+def _chance(candidate: Candidate, exact: bool) -> str:
+    return percent(candidate.probability, exact, candidate.error)
 
 
 def _change(before: float, after: float, certainty: float, exact: bool) -> str:
@@ -59,13 +63,13 @@ def _change(before: float, after: float, certainty: float, exact: bool) -> str:
 
 def ranking_claim(favourite: Candidate, likeliest: Candidate, exact: bool) -> str:
     """That the hypothesis with the highest CF is not the likeliest."""
-    chances = f"{percent(favourite.probability, exact)} against {percent(likeliest.probability, exact)}"
+    chances = f"{_chance(favourite, exact)} against {_chance(likeliest, exact)}"
     return f"{favourite.label} has a higher CF than {likeliest.label}, though it is less likely ({chances})"
 
 
 def word_claim(candidate: Candidate, word: str, exact: bool) -> str:
     """That default logic's word does not fit the probability."""
-    return f"{candidate.label}: {percent(candidate.probability, exact)} likely, yet default logic says '{word}'"
+    return f"{candidate.label}: {_chance(candidate, exact)} likely, yet default logic says '{word}'"
 
 
 def order_claim(label: str, certainty: float, otherwise: float) -> str:
@@ -99,28 +103,34 @@ def brief_list(texts: Iterable[object]) -> str:
 class ReasonWriter:
     """Writes the reasons that hold under either formalism. A reason is the part of a sentence after "because"."""
 
-    def __init__(self, kb: RuleBase, answers: Answers) -> None:
+    def __init__(self, kb: RuleBase, answers: Answers, exact: bool = True) -> None:
+        self._exact = exact  # whether the probabilities that it is given are
         self._kb = kb
         self._answers = answers
 
     def calibrated(self, uncalibrated: float) -> str:
-        return f"only the probability is calibrated, and the rules alone would make it {percent(uncalibrated)}"
+        return f"only the probability is calibrated, and the rules alone would make it {self._percent(uncalibrated)}"
 
     def link_hidden(self, rules: Sequence[Rule], answers: Iterable[str]) -> str:
         return f"its link to {self._told(answers)}, {rule_names(rules)}, is only for other reasoners"
 
     def waits_for(self, rule: Rule, literal: object, chance: float) -> str:
-        return f"rule {rule.id} waits for '{literal}', which is unknown but {percent(chance)} likely"
+        return f"rule {rule.id} waits for '{literal}', which is unknown but {self._percent(chance)} likely"
 
     def ignores_exception(self, rule: Rule, exception: object, chance: float) -> str:
-        return f"rule {rule.id} ignores its exception '{exception}', which is unknown but {percent(chance)} likely"
+        return (
+            f"rule {rule.id} ignores its exception '{exception}', which is unknown but {self._percent(chance)} likely"
+        )
 
     def ignores_base_rate(self, rule: Rule, base_rate: float) -> str:
-        return f"rule {rule.id} ({rule.strength:g}) ignores the base rate of {percent(base_rate)}"
+        return f"rule {rule.id} ({rule.strength:g}) ignores the base rate of {self._percent(base_rate)}"
 
     def cause_as_evidence(self, rule: Rule, effect: str, answers: Sequence[str]) -> str:
         predicted = f"{self._titles(effect)} was predicted from {self._told(answers)}"
         return f"{predicted}, and rule {rule.id} takes it as evidence of another cause"
+
+    def _percent(self, probability: float) -> str:
+        return percent(probability, self._exact)
 
     def _told(self, names: Iterable[str]) -> str:
         """These answers, each by its most certain value."""

@@ -29,6 +29,7 @@ class WorkBudget:
     def __init__(self, limits: CauseLimits, cost_of_inference: float) -> None:
         self._work = limits.work
         self._seconds = limits.seconds
+        self._unwanted = limits.unwanted
         self._cost_of_inference = cost_of_inference
         self._deadline = inf
         self._paid: set[object] = set()
@@ -46,7 +47,7 @@ class WorkBudget:
         """Pays for a task that is worth so many inferences. Raises `Problem` once the budget has gone."""
         if task in self._paid:
             return
-        if self._work < 0 or time.thread_time() > self._deadline:
+        if self._work < 0 or time.thread_time() > self._deadline or self._unwanted():
             raise Problem("Finding the cause would take too long.")
         self._paid.add(task)
         self._work -= inferences * self._cost_of_inference

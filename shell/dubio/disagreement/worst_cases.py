@@ -62,6 +62,7 @@ class WorstCase(NamedTuple):
     answers: Answers
     chance: float | None  # of these answers; None where they are hedged, or there are no probabilities
     disagreement: Disagreement
+    exact: bool  # whether the chance is
 
 
 class WorstCases(NamedTuple):
@@ -194,7 +195,9 @@ class _Search:
         snapshot = self._snapshot(case)
         score = self.scores[case]
         found = _marks(snapshot).get(subject)
-        return WorstCase(snapshot.answers, score.chance, found) if found and score else None
+        if not (found and score):
+            return None
+        return WorstCase(snapshot.answers, score.chance, found, score.chance is None or snapshot.exact)
 
     def _score(self, case: _Case) -> _Score | None:
         if case not in self.scores:
