@@ -6,9 +6,9 @@ from typing import Unpack
 
 import click
 
-from dubio.cli.options import Number, force_option, hypothesis_option
+from dubio.cli.options import force_option, hypothesis_option
 from dubio.cli.output import remark, say
-from dubio.cli.table_options import TableChoices, chosen_options, table_options
+from dubio.cli.table_options import ChanceOption, TableChoices, chosen_options, table_options
 from dubio.formats.convert.conversion import convert, load_source
 from dubio.formats.convert.report import conversion_summary
 from dubio.formats.files import any_private, refuse, write_file
@@ -19,6 +19,7 @@ from dubio.learning.case_table import CaseTable
 from dubio.learning.new_base import learn_from_table
 from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
+from dubio.support.progress import progress
 
 
 @click.command("convert")
@@ -36,13 +37,15 @@ from dubio.model.rulebase import RuleBase
     type=click.Choice(["several", "one"]),
     help="How many of a sheet's hypotheses may hold at once (default: several, but one in an FMEA).",
 )
-@click.option("--prior", type=float, help="The prior of each hypothesis for which a sheet gives none.")
+@click.option("--prior", type=ChanceOption(), help="The prior of each hypothesis for which a sheet gives none.")
 @click.option(
-    "--leak", type=float, help="The chance of a sheet's finding without any cause (0.01, or 0.0001 for one fault)."
+    "--leak",
+    type=ChanceOption(),
+    help="The chance of a sheet's finding without any cause (0.01, or 0.0001 for one fault).",
 )
 @click.option(
     "--strength",
-    type=Number(0, 1, min_open=True),
+    type=ChanceOption(0, 1, min_open=True),
     default=TICK_STRENGTH,
     help=f"The strength of a link that is only ticked or listed (default: {TICK_STRENGTH}).",
 )
@@ -89,10 +92,12 @@ def command(
         findings_first=findings_first,
         table=chosen_options(choices),
     )
-    kb = _base_in(sources, hypotheses, reading)
+    with progress(f"Reading {Path(sources[0]).name}"):
+        kb = _base_in(sources, hypotheses, reading)
     if output.exists() and any(output.samefile(file) for file in kb.files):
         raise refuse(output, "is the file being converted; choose another name")
-    text, notes = convert(kb, output)
+    with progress(f"Converting to {output.name}"):
+        text, notes = convert(kb, output)
     write_file(output, text, overwrite=force, private=bool(kb.cases) and any_private(kb.files))
     say(f"Wrote {output}: {conversion_summary(kb)}")
     remark(notes)
