@@ -1,18 +1,21 @@
 """The `dubio` command. A subcommand's module is imported only when it is called, so nothing waits for the others."""
 
+import atexit
 import errno
 import gc
 import io
 import os
+import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from dubio.cli.progress import progress_shown
-from dubio.model.errors import InputError, suggest
+from dubio.model.errors import Diagnostic, InputError, Location, suggest
 from dubio.support.wording import printable
 
 # This must be set before NumPy loads. Our matrices are small, and on a busy machine BLAS's threads wait on one
@@ -50,11 +53,24 @@ COMMANDS = {
 # The number of new objects between garbage collections. A rule base is many objects and next to no garbage, so at
 # Python's usual 700 the collector would walk it again and again for nothing.
 COLLECT_AFTER = 100_000
+_INTERRUPTED = 130  # the exit status that shells give a Ctrl-C
 _NAMES = [name for group in COMMANDS.values() for name in group]
 
 
 class CommandGroup(click.Group):
     """Imports each subcommand on use, takes `consult` for the default one, and turns errors into exit codes."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs as a process of its own, which after Ctrl-C ends without the seconds that freeing a large base takes."""
+        interruptions: list[SystemExit] = []  # their tracebacks keep the base from being freed
+        atexit.register(_leave_if_any, interruptions)  # before any library's clean-up is, so that it runs after those
+        try:
+            return super().__call__(*args, **kwargs)
+        except SystemExit as ending:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # from here on, Python would answer Ctrl-C with a traceback
+            if ending.code == _INTERRUPTED:
+                interruptions.append(ending)
+            raise
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _NAMES
@@ -63,12 +79,15 @@ class CommandGroup(click.Group):
         return import_module(f"dubio.cli.{cmd_name}").command if cmd_name in _NAMES else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["wants_json"] = "--json" in args
         first = args[0] if args else ""
         if first in (*_NAMES, "-h", "--help", "--version"):
             return super().parse_args(ctx, args)
         hint = suggest(first, _NAMES) if first.isalpha() else ""
         if hint and not _is_rule_base(first):
-            raise click.UsageError(f"there is no command or rule base '{first}'{hint}", ctx)
+            message = f"there is no command or rule base '{first}'{hint}"
+            _tell_in_json(ctx, InputError(Diagnostic(message, code="usage")))
+            raise click.UsageError(message, ctx)
         return super().parse_args(ctx, ["consult", *args])
 
     def resolve_command(
@@ -94,23 +113,44 @@ class CommandGroup(click.Group):
             with progress_shown(plain="--plain" in ctx.args):
                 return super().invoke(ctx)
         except InputError as error:
-            _fail(str(error))
+            _fail(ctx, error)
+        except click.ClickException as error:
+            _tell_in_json(ctx, InputError(Diagnostic(error.format_message(), code="usage")))
+            raise
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:  # a full disk, or a folder that may not be looked into
             if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
                 raise BrokenPipeError(errno.EPIPE, error.strerror) from None  # how Windows reports a closed pipe
-            _fail(f"{error.filename or 'dubio'}: {error.strerror or error}")
+            place = Location(str(error.filename or "dubio"))
+            _fail(ctx, InputError(Diagnostic(str(error.strerror or error), place, "file")))
         except MemoryError:
-            _fail("There is not enough memory for this base.")
+            _fail(ctx, InputError(Diagnostic("There is not enough memory for this base.", code="limit")))
         except KeyboardInterrupt:
             click.echo(err=True)
-            sys.exit(130)
+            sys.exit(_INTERRUPTED)
 
 
-def _fail(message: str) -> NoReturn:
-    click.echo(printable(message), err=True)
+def _leave_if_any(interruptions: list[SystemExit]) -> None:
+    if interruptions:
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(_INTERRUPTED)
+
+
+def _fail(ctx: click.Context, error: InputError) -> NoReturn:
+    click.echo(printable(str(error)), err=True)
+    _tell_in_json(ctx, error)
     sys.exit(2)
+
+
+def _tell_in_json(ctx: click.Context, error: InputError) -> None:
+    """Gives a program that has asked for JSON the error in that form too."""
+    if ctx.meta["wants_json"]:
+        from dubio.cli.output import show_json_error
+
+        with suppress(OSError):  # standard output may be the very file that is full
+            show_json_error(error)
 
 
 def _is_rule_base(name: str) -> bool:
