@@ -11,7 +11,6 @@ import click
 
 from dubio.cli.options import force_option, hypothesis_option, json_option, reasoner_option
 from dubio.cli.output import remark, say, show, show_json, write_export
-from dubio.cli.progress import progress
 from dubio.cli.table_options import TableChoices, blank_option, chosen_options, table_options
 from dubio.formats.files import refuse
 from dubio.formats.loading import PHENOPACKET_SUFFIX, load
@@ -28,6 +27,7 @@ from dubio.reasoners.context import READINGS, Options
 from dubio.reasoners.registry import choose
 from dubio.render.writing import SUFFIXES
 from dubio.support.names import fold
+from dubio.support.progress import progress
 from dubio.support.wording import listing
 
 _DRAWN = 1000

@@ -8,7 +8,6 @@ import click
 
 from dubio.cli.options import Number, force_option
 from dubio.cli.output import remark, say
-from dubio.cli.progress import progress
 from dubio.cli.table_options import TableChoices, blank_option, chosen_options, table_options
 from dubio.formats.convert.readback import check_opens
 from dubio.formats.files import any_private, refuse, write_file
@@ -22,6 +21,7 @@ from dubio.learning.new_base import learn_from_table
 from dubio.learning.recalibration import recalibrate
 from dubio.learning.rewriting import refitted_text
 from dubio.model.rulebase import RuleBase
+from dubio.support.progress import progress
 
 
 @click.command("learn")
