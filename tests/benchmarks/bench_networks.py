@@ -10,7 +10,7 @@ import dubio
 from tests.benchmarks import agrum
 from tests.benchmarks.harness import DATA, Result, best_time, peak_memory
 
-SEED = 1
+SEEDS = range(2000, 2005)
 NETWORKS = DATA / "networks"
 
 
@@ -40,38 +40,46 @@ def assert_agree(kb, peer, answers):
         np.testing.assert_allclose([found[name] for name in bits], list(bits.values()), atol=1e-5)
 
 
-def both(name, seed=SEED):
+def both(name, seed):
     """A network as Dubio reads it and as pyAgrum does, and five answers drawn from it."""
     path = str(NETWORKS / f"{name}.bif")
     network = gum.loadBN(path)
     return dubio.load(path), network, agrum.sample_answers(network, 5, seed)
 
 
-def measure(work, kb, answers, peer_seconds=None, remark=""):
+def step_times(name, seed):
+    """Dubio's seconds for a step and pyAgrum's, once their results are seen to agree."""
+    kb, network, answers = both(name, seed)
+    assert_agree(kb, agrum.Consultation(network, *agrum.BEST[name]), answers)
+    peer = agrum.step_time(lambda: agrum.Consultation(network, *agrum.BEST[name]).step, answers)
+    return agrum.step_time(lambda: start(kb), answers), peer
+
+
+def summary(work, times, peak_bytes=None, remark=""):
+    """The geometric means over the seeds of Dubio's time and pyAgrum's, with the ratio on the worst seed."""
+    ours, peer = map(statistics.geometric_mean, zip(*times, strict=True))
+    worst = min(theirs / own for own, theirs in times)
+    return Result(work, ours, "pyAgrum", peer, peak_bytes, f"worst of {len(times)} seeds: {worst:.1f}x{remark}")
+
+
+def network_summary(name, times):
+    kb, _, answers = both(name, SEEDS[0])
+
     def consult():
         step = start(kb)
         return [step(*answer) for answer in answers]
 
     first = best_time(lambda: start(kb)(*answers[0]))
-    remark += f"first step, with compiling: {first * 1e3:,.0f} ms"
-    seconds = agrum.step_time(lambda: start(kb), answers)
-    return Result(work, seconds, "pyAgrum", peer_seconds, peak_memory(consult), remark)
-
-
-def compare(name):
-    kb, network, answers = both(name)
-    assert_agree(kb, agrum.Consultation(network, *agrum.BEST[name]), answers)
-    peer = agrum.step_time(lambda: agrum.Consultation(network, *agrum.BEST[name]).step, answers)
-    return measure(f"A `bayes` step on {name}", kb, answers, peer)
+    remark = f"; first step, with compiling: {first * 1e3:,.0f} ms"
+    return summary(f"A `bayes` step on {name}", times, peak_memory(consult), remark)
 
 
 def run(scale):
     if not NETWORKS.is_dir():
         skip("the published networks")
         return
-    results = []
+    by_network = []
     for name in agrum.BEST:
-        results.append(compare(name))
-        yield results[-1]
-    ours, peer = (statistics.geometric_mean(getattr(r, side) for r in results) for side in ("seconds", "peer_seconds"))
-    yield Result("Their geometric mean", ours, "pyAgrum", peer)
+        by_network.append([step_times(name, seed) for seed in SEEDS])
+        yield network_summary(name, by_network[-1])
+    yield summary("Their geometric mean", np.exp(np.log(by_network).mean(0)).tolist())
