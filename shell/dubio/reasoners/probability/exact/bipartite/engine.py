@@ -43,6 +43,7 @@ class SumBudgets(NamedTuple):
     bits: int = 300_000_000
     leave_one_out: int = 1_000_000_000
     marginals: int = 15_000_000_000
+    gates: int = 4_000_000_000  # about two seconds, as their sums have one positive less
     planning_cost: int = 400_000  # trying one order for a sum takes as long as visiting this many
 
 
@@ -60,6 +61,12 @@ class BipartiteEngine(Engine):
 
     def condition(self, evidence: Evidence) -> BipartiteInference:
         return BipartiteInference(self._network, evidence, self.budgets)
+
+
+class PatientBipartiteEngine(BipartiteEngine):
+    """Takes half a minute over the gates, where the user has ruled sampling out."""
+
+    budgets = SumBudgets(gates=60_000_000_000)
 
 
 class BipartiteInference(Inference):
@@ -137,7 +144,10 @@ class BipartiteInference(Inference):
         by_state = np.empty((2, len(rows)))
         by_state[:, is_disease] = self._posteriors[:, rows[is_disease]]
         as_if_unanswered = ~is_disease
-        for finding, places in self._gates_of_answers(variables).items():
+        gates = self._network.gates_of(self._evidence, variables)
+        if sum(map(len, gates.values())) * self.sums.cost > self._budgets.gates:
+            raise TooLarge("each gate of an answered finding needs a sum of its own")
+        for finding, places in gates.items():
             p_on = self._gates_on(finding, rows[places])
             by_state[:, places] = 1 - p_on, p_on
             as_if_unanswered[places] = False
@@ -150,14 +160,6 @@ class BipartiteInference(Inference):
             if not is_disease[place]:
                 marginals[place] = self._answered_marginal(variables[place])
         return marginals
-
-    def _gates_of_answers(self, variables: Sequence[str]) -> dict[str, list[int]]:
-        """For each answered finding, the places of its gates among these variables."""
-        places: dict[str, list[int]] = {}
-        for place, finding in enumerate(map(self._network.finding_of.get, variables)):
-            if finding is not None and finding in self._evidence:
-                places.setdefault(finding, []).append(place)
-        return places
 
     def _gates_on(self, finding: str, rows: Indices) -> Array:
         """P(on) for some gates of an answered finding. A gate that is on makes the finding present, so by Bayes' rule

@@ -8,7 +8,7 @@ Every variable has a row of links. A disease's row is one certain link to itself
 An array *by state* has off or absent first on its first axis, and then on or present.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -145,6 +145,14 @@ class NoisyOrNetwork:
         flipped = self._on_is_yes[rows]
         by_value[flipped] = by_value[flipped, ::-1]
         return by_value
+
+    def gates_of(self, findings: Container[str], names: Sequence[str]) -> dict[str, list[int]]:
+        """The places of those names that are gates of these findings, by finding."""
+        places: dict[str, list[int]] = {}
+        for place, finding in enumerate(map(self.finding_of.get, names)):
+            if finding is not None and finding in findings:
+                places.setdefault(finding, []).append(place)
+        return places
 
     def likelihood_if_on(self, name: str, likelihood: Array) -> float:
         """The weight that some evidence on a variable gives to its being on."""
