@@ -8,19 +8,17 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import TextIO, cast
 
 import click
 
-from dubio.support.progress import Activity, progress, under_way
-from dubio.support.wording import printable
+from dubio.support.progress import describe_progress
 
 TERMINAL_DELAY = 1.0  # seconds of silence before a terminal is told
 LOG_DELAY = 10.0  # seconds before a pipe or a log is told, and between lines that are not redrawn
 _TICK = 0.2  # seconds between looks at the work
-_FLEETING = 0.5  # seconds; the name of work that is younger would only flicker
 _USUAL_WIDTH = 80
 
 
@@ -59,7 +57,7 @@ class ProgressLine:
             now = time.monotonic()
             if self._hiders or now < self._due:
                 return
-            text = f"{_describe(under_way(), now)} ({now - self._silent_since:.0f} s)"
+            text = f"{describe_progress()} ({now - self._silent_since:.0f} s)"
             if self._redraws:
                 self._drawn = True
                 self._draw(text)
@@ -126,7 +124,7 @@ def progress_shown(plain: bool) -> Iterator[None]:
     watcher.start()
     output, errors = (cast(TextIO, _Output(stream, line)) for stream in (sys.stdout, sys.stderr))
     try:
-        with redirect_stdout(output), redirect_stderr(errors), progress("Working"):
+        with redirect_stdout(output), redirect_stderr(errors):
             yield
     finally:
         with line.hidden():
@@ -143,16 +141,3 @@ def progress_hidden() -> Iterator[None]:
         return
     with line.hidden():
         yield
-
-
-def _describe(activities: Sequence[Activity], now: float) -> str:
-    """Such as `Comparing cases: 37 of 200; Probability`. The first activity, the command, is a last resort."""
-    lasting = [activity for activity in activities[1:] if now - activity.started >= _FLEETING]
-    texts = dict.fromkeys(map(_with_count, lasting or activities[1:2] or activities))
-    return printable("; ".join(texts)).replace("\n", " ")
-
-
-def _with_count(activity: Activity) -> str:
-    if activity.total:
-        return f"{activity.label}: {activity.done:,} of {activity.total:,}"
-    return f"{activity.label}: {activity.done:,}" if activity.done else activity.label

@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from dubio.support.wording import printable
+
 T = TypeVar("T")
+_FLEETING = 0.5  # seconds; the name of work that is younger would only flicker
 
 
 @dataclass(eq=False, slots=True)
@@ -20,6 +23,11 @@ class Activity:
 
     def advance(self) -> None:
         self.done += 1
+
+    def __str__(self) -> str:
+        if self.total:
+            return f"{self.label}: {self.done:,} of {self.total:,}"
+        return f"{self.label}: {self.done:,}" if self.done else self.label
 
 
 _under_way: list[Activity] = []
@@ -44,6 +52,9 @@ def counted(label: str, items: Collection[T]) -> Iterator[T]:
             advance()
 
 
-def under_way() -> list[Activity]:
-    """The work that has begun and not ended, oldest first."""
-    return _under_way.copy()
+def describe_progress() -> str:
+    """What is under way, oldest first and on one line, such as `Comparing cases: 37 of 200; Probability`."""
+    activities, now = _under_way.copy(), time.monotonic()
+    lasting = [activity for activity in activities if now - activity.started >= _FLEETING]
+    texts = dict.fromkeys(map(str, lasting or activities[:1]))
+    return printable("; ".join(texts)).replace("\n", " ") or "Working"
