@@ -23,18 +23,23 @@ _DUBIO = [sys.executable, "-c", "from dubio.cli.main import main; main()"]
 _CASES = 20
 
 
-def firing_answers(kb):
-    """For each `then` rule that reads questions alone, the answers that fire it."""
-    for rule in kb.rules:
-        if not rule.causal and all(name in kb.questions for name in variables_in(rule.condition)):
-            yield {part.variable: kb.variables[part.variable].values[min(part.values)] for part in rule.condition.parts}
+def firing(kb, rule):
+    """The answers that fire a `then` rule."""
+    return {part.variable: kb.variables[part.variable].values[min(part.values)] for part in rule.condition.parts}
+
+
+def options(answers):
+    return [f"-a{name}={value}" for name, value in answers.items()]
 
 
 def commands(folder, shape, size, seed):
     """The arguments of each command, by its name, for files that are written to the folder."""
     text = generate(shape, size, seed)
     kb = parse(text)
-    first, second, *others = firing_answers(kb)
+    rules = [rule for rule in kb.rules if not rule.causal]
+    questions = set(kb.questions)
+    first, second, *others = (firing(kb, rule) for rule in rules if questions >= set(variables_in(rule.condition)))
+    deciding = next(rule for rule in rules if rule.conclusion.variable in kb.hypotheses and not rule.conclusion.negated)
     leader, rival = (str(kb.variables[name].literal(1)) for name in kb.hypotheses[:2])
     reasoners = ["cf"] if shape == "cycles" else ["cf", "bayes"]
     expect = {reasoner: {leader: [-1 if reasoner == "cf" else 0, 1]} for reasoner in reasoners}
@@ -43,7 +48,7 @@ def commands(folder, shape, size, seed):
     Path(base).write_text(text)
     Path(edited).write_text(text.replace("strength: 0.9}", "strength: 0.2}", 1))
     Path(tested).write_text(f"{text}cases: {json.dumps(cases)}\n")
-    answered = [base, *(f"-a{name}={value}" for name, value in (first | second).items())]
+    answered = [base, *options(first | second)]
     question = next(name for name in kb.questions if name not in first | second)
     return {
         "run": ["run", *answered],
@@ -58,7 +63,7 @@ def commands(folder, shape, size, seed):
         "check": ["check", base],
         "test": ["test", tested],
         "diff": ["diff", base, edited],
-        "sensitivity": ["sensitivity", *answered],
+        "sensitivity": ["sensitivity", *answered, *options(firing(kb, deciding))],
         "graph": ["graph", base],
         "convert": ["convert", base, str(folder / "base.xdsl"), "--force"],
         "disagree": ["disagree", base],
