@@ -5,11 +5,10 @@ from functools import partial
 from dubio.consultation.runner import run_within
 from dubio.consultation.snapshot import Snapshot
 from dubio.model.document import Block, Document, Heading, Paragraph
-from dubio.model.rulebase import RuleBase
 from dubio.reasoners.problem import Problem
 from dubio.report.fit import fit_blocks
+from dubio.report.query_labels import hypothesis_value
 from dubio.report.table import SOMETHING_ELSE, ReportRow, full_label, full_report
-from dubio.support.names import fold
 
 
 def how_document(snapshot: Snapshot, name: str, value: int, patience: float | None = None) -> Document:
@@ -46,7 +45,7 @@ def belief_named(snapshot: Snapshot, text: str, patience: float) -> tuple[str, i
 
     A value of a hypothesis may also stand alone, by its name or its label.
     """
-    if text not in snapshot.kb.variables and (alone := _hypothesis_value(snapshot.kb, text)):
+    if text not in snapshot.kb.variables and (alone := hypothesis_value(snapshot.kb, text)):
         return alone
     if text in snapshot.kb.variables:  # a name may itself hold an equals sign
         name, value = text, ""
@@ -58,16 +57,3 @@ def belief_named(snapshot: Snapshot, text: str, patience: float) -> tuple[str, i
     report = full_report(snapshot, [variable.name], patience)
     leader = min(report.rows, key=report.rank)
     return variable.name, leader.value
-
-
-def _hypothesis_value(kb: RuleBase, text: str) -> tuple[str, int] | None:
-    """The value of a many-valued hypothesis that has this name or label, if just one has."""
-    wanted = fold(text)
-    matches = [
-        (variable.name, value)
-        for variable in map(kb.variables.__getitem__, kb.hypotheses)
-        if variable.many_valued
-        for value, name in enumerate(variable.values)
-        if wanted in (fold(name), fold(variable.value_title(value)))
-    ]
-    return matches[0] if len(matches) == 1 else None
