@@ -7,7 +7,7 @@ import numpy as np
 
 from dubio.formats.loading import load
 from dubio.reasoners.probability.engine import Declined
-from dubio.reasoners.probability.engines import engines_for
+from dubio.reasoners.probability.engines import fallbacks
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.problem import Problem
 from tests.benchmarks.bench_dense import dense_base
@@ -69,7 +69,7 @@ def coverage(work, cases, method):
     """How often the bars of a method's sampler hold the exact value."""
     times, found = [], []
     for component, evidence, hypotheses, truth in cases:
-        sampler = next(e for e in engines_for(method, component) if not e.exact and e.applies(component))
+        sampler = next(e for e in fallbacks(method) if not e.exact and e.applies(component))
         began = time.process_time()
         try:
             estimate = sampler(component).condition(evidence)

@@ -145,8 +145,7 @@ class DerivedRules:
 
     def _derive(self, source: str, value: int) -> Derivation:
         try:
-            posterior = self._context.probabilities.given({})
-            joints = posterior.pairs(source, self.targets(source))
+            joints, exact = self._context.probabilities.given({}).pairs_and_exactness(source, self.targets(source))
         except Problem as problem:
             raise Problem(
                 f"Causal rules and tables become certainty factors through probabilities. {problem}"
@@ -154,7 +153,6 @@ class DerivedRules:
         by_size: dict[int, list[str]] = {}  # targets with equally many values are worked out in one array
         for name, joint in joints.items():
             by_size.setdefault(joint.shape[1], []).append(name)
-        exact = posterior.exact
         updates: dict[str, BeliefUpdate] = {}
         for names in by_size.values():
             stacked = np.array([joints[name] for name in names])

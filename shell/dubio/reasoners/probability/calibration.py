@@ -65,6 +65,7 @@ class CalibratedComponent(ConditionedComponent):
     def __init__(self, raw: ConditionedComponent, calibration: Calibration) -> None:
         super().__init__(raw.component, {}, raw.log_evidence, raw.exact_evidence)
         self._raw = raw
+        self.log_evidence_error = raw.log_evidence_error
         self.evidence = raw.evidence
         name = calibration.hypothesis
         others, noes = answer_counts(raw, name)

@@ -24,12 +24,14 @@ from dubio.reasoners.probability.engine import (
     TooLarge,
     ZeroProbability,
 )
-from dubio.reasoners.probability.engines import EngineOrder, engines_for
+from dubio.reasoners.probability.engines import SAMPLING_METHODS, EngineOrder, exact_engines, fallbacks
+from dubio.reasoners.probability.precision import USELESS_BAR, WIDEST_BAR, bar_of_leaders
 from dubio.reasoners.problem import Problem
 from dubio.support.wording import listing
 
 T = TypeVar("T")
 _DIGITS = 12  # of bits. Past them lies rounding noise, which must not break ties
+_MOST_ESTIMATES = 16  # sampled queries whose results are kept
 _NO_CASES = "Too few sampled cases of {} fit the answers, which are impossible or very unlikely. Try the method 'auto'."
 TOO_MUCH_INHERITED = (
     f"The kinds in this base inherit over {MOST_INHERITED_RULES:,} rules. That allows only exact inference, with the "
@@ -50,10 +52,20 @@ class Component(Subnetwork):
         self._chosen_engines = engines
         self._compiled: dict[type[Engine], Engine | None] = {}
 
-    @cached_property
-    def engines(self) -> EngineOrder:
+    def engines(self) -> Iterator[type[Engine]]:
         """The engines to try, in turn."""
-        return self._chosen_engines or engines_for(self.method, self)
+        yield from self._first_engines
+        if not self._chosen_engines:
+            yield from fallbacks(self.method)
+
+    @cached_property
+    def _first_engines(self) -> EngineOrder:
+        return self._chosen_engines or exact_engines(self.method, self)
+
+    @cached_property
+    def may_be_exact(self) -> bool:
+        """Whether anything is tried before a sampler."""
+        return next(self.engines()).exact
 
     @cached_property
     def prior(self) -> ConditionedComponent:
@@ -101,17 +113,21 @@ class ConditionedComponent:
         self.component = component
         self.evidence = evidence
         self.likelihoods = evidence  # what the engines get: the evidence, with any correction for calibration
-        self.errors: dict[str, Array] = {}  # of those marginals asked for so far that are approximate
-        self.exact = exact_evidence and component.engines[0].exact  # turns False once a sampler has answered
+        self.errors: dict[str, Array] = {}  # of the marginals that were approximate when last asked for
+        self.exact = exact_evidence and component.may_be_exact  # turns False once a sampler has answered
         self.log_scale = log_scale
         self.exact_evidence = exact_evidence
         self._inferences: dict[type[Engine], Inference | None] = {}
-        self._marginals: dict[str, Array] = {}
+        self._bars: dict[Inference, float] = {}
+        self._marginals: dict[str, Array] = {}  # those that are exact
+        self._estimates: dict[tuple[str, ...], tuple[dict[str, Array], dict[str, Array]]] = {}  # with errors, by query
         self._last_bits: tuple[object, QuestionBits] | None = None
         self.log_evidence = log_scale
+        self.log_evidence_error = 0.0
         if evidence:
-            log_evidence, _ = self._ask(lambda inference: inference.log_evidence)
+            log_evidence, inference = self._ask(lambda inference: inference.log_evidence)
             self.log_evidence += log_evidence
+            self.log_evidence_error = inference.log_evidence_error
 
     @property
     def uncalibrated(self) -> ConditionedComponent:
@@ -149,22 +165,40 @@ class ConditionedComponent:
         return self.marginals([name])[name]
 
     def marginals(self, names: Sequence[str]) -> dict[str, Array]:
-        """P(variable | evidence), for each variable. Those that are approximate get an entry in `errors`."""
-        if missing := [name for name in names if name not in self._marginals]:
-            found, inference = self._ask(lambda inference: inference.marginals(missing))
-            if not (inference.exact and self.exact_evidence):
-                self.errors.update(zip(missing, inference.errors(missing), strict=True))
-            # The only value left is certain, whatever a sum of floats has lost.
-            found = [np.sign(p) if np.count_nonzero(p) == 1 else p for p in found]
-            self._marginals.update(zip(missing, found, strict=True))
+        """P(variable | evidence), for each variable. Those that are approximate get an entry in `errors`.
+
+        A query is sampled as a whole or not at all, so that no estimate depends on what was asked before.
+        """
+        query = tuple(names)
+        missing = [name for name in names if name not in self._marginals]
+        if missing and query not in self._estimates:
+            asked = missing if self.exact_evidence else names
+            found, inference = self._ask(lambda inference: inference.marginals(asked))
+            if inference.exact and self.exact_evidence:
+                self._marginals.update(_by_name(missing, found))
+            else:
+                if len(self._estimates) >= _MOST_ESTIMATES:
+                    self._estimates.clear()
+                errors = dict(zip(names, inference.errors(names), strict=True))
+                self._estimates[query] = _by_name(names, inference.marginals(names)), errors
+        if query in self._estimates:
+            estimates, errors = self._estimates[query]
+            self.errors.update(errors)
+            return dict(estimates)
+        for name in self.errors.keys() & names if self.errors else ():
+            del self.errors[name]
         return {name: self._marginals[name] for name in names}
 
     def pairs(self, pivot: str, names: Sequence[str]) -> dict[str, Array]:
         """P(pivot, variable | evidence) for each variable, with a row for each of the pivot's values."""
+        return self.pairs_and_exactness(pivot, names)[0]
+
+    def pairs_and_exactness(self, pivot: str, names: Sequence[str]) -> tuple[dict[str, Array], bool]:
+        """The same as `pairs`, and whether these are exact, whatever else has been sampled."""
         if not names:
-            return {}
-        found, _ = self._ask(lambda inference: inference.pairs(pivot, names))
-        return dict(zip(names, found, strict=True))
+            return {}, True
+        found, inference = self._ask(lambda inference: inference.pairs(pivot, names))
+        return dict(zip(names, found, strict=True)), inference.exact and self.exact_evidence
 
     def bits(self, questions: Sequence[str], hypotheses: Sequence[str], costs: Array) -> QuestionBits:
         """What each question would tell of the hypotheses."""
@@ -192,17 +226,39 @@ class ConditionedComponent:
         raise Problem(refusal.format(listing(self.component.variables, most=4)))
 
     def _each_inference(self) -> Iterator[Inference]:
-        """The inference of each engine that takes the evidence. None is made before its turn comes."""
-        for engine in self.component.engines:
-            if engine not in self._inferences:
-                compiled = self.component.compiled(engine)
-                try:
-                    self._inferences[engine] = None if compiled is None else compiled.condition(self.likelihoods)
-                except Declined:
-                    self._inferences[engine] = None
-            inference = self._inferences[engine]
-            if inference is not None:
+        """The inference of each engine that takes the evidence. None is made before its turn comes.
+
+        A sample too rough to rank the leading hypotheses goes last, and one that tells nothing of them is dropped.
+        """
+        rough = []
+        for engine in self.component.engines():
+            inference = self._inference(engine)
+            if inference is None:
+                continue
+            if inference.exact or self.component.method in SAMPLING_METHODS or self._bar(inference) <= WIDEST_BAR:
                 yield inference
+            elif self._bar(inference) < USELESS_BAR:
+                rough.append(inference)
+        yield from rough
+
+    def _inference(self, engine: type[Engine]) -> Inference | None:
+        if engine not in self._inferences:
+            compiled = self.component.compiled(engine)
+            try:
+                self._inferences[engine] = None if compiled is None else compiled.condition(self.likelihoods)
+            except Declined:
+                self._inferences[engine] = None
+        return self._inferences[engine]
+
+    def _bar(self, inference: Inference) -> float:
+        if inference not in self._bars:
+            self._bars[inference] = bar_of_leaders(self.component, inference)
+        return self._bars[inference]
 
 
 Conditioning = Mapping[Component, ConditionedComponent]  # of the components that have evidence
+
+
+def _by_name(names: Sequence[str], marginals: Sequence[Array]) -> dict[str, Array]:
+    """The marginals by their variables. The only value left is certain, whatever a sum of floats has lost."""
+    return {name: np.sign(p) if np.count_nonzero(p) == 1 else p for name, p in zip(names, marginals, strict=True)}

@@ -57,6 +57,7 @@ class Inference(ABC):
 
     exact: ClassVar[bool] = True
     log_evidence: float  # the natural logarithm of the expected product of the likelihoods
+    log_evidence_error: float = 0.0  # half its 95% interval
 
     @abstractmethod
     def marginals(self, variables: Sequence[str]) -> Sequence[Array]:

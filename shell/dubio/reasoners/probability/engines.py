@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from dubio.reasoners.probability.engine import Engine, Subnetwork, count_loops
 from dubio.reasoners.probability.exact.bipartite.engine import BipartiteEngine
+from dubio.reasoners.probability.exact.cluster_tree.engine import ClusterTreeEngine
 from dubio.reasoners.probability.exact.decision_tree import DecisionTreeEngine
 from dubio.reasoners.probability.exact.enumeration import EnumerationEngine
 from dubio.reasoners.probability.exact.junction_tree.engine import (
@@ -11,13 +12,10 @@ from dubio.reasoners.probability.exact.junction_tree.engine import (
     LastResortJunctionTreeEngine,
     PatientJunctionTreeEngine,
 )
+from dubio.reasoners.probability.exact.junction_tree.settings import TreeSettings
 from dubio.reasoners.probability.exact.naive_bayes import NaiveBayesEngine
 from dubio.reasoners.probability.exact.per_hypothesis import PerHypothesisEngine
 from dubio.reasoners.probability.exact.single_fault.engine import SingleFaultEngine
-from dubio.reasoners.probability.sampling.checked import CheckedWeightingSampler
-from dubio.reasoners.probability.sampling.gibbs import GibbsSampler
-from dubio.reasoners.probability.sampling.importance import ImportanceSampler
-from dubio.reasoners.probability.sampling.rejection import RejectionSampler
 
 EngineOrder = Sequence[type[Engine]]
 
@@ -27,6 +25,7 @@ ENGINES: EngineOrder = (
     EnumerationEngine,
     DecisionTreeEngine,
     PerHypothesisEngine,
+    ClusterTreeEngine,
     JunctionTreeEngine,
     BipartiteEngine,
 )
@@ -35,19 +34,47 @@ ENGINES_FOR_MANY_LOOPS: EngineOrder = (
     BipartiteEngine,
     DecisionTreeEngine,
     PerHypothesisEngine,
+    ClusterTreeEngine,
     JunctionTreeEngine,
 )
-FALLBACKS: EngineOrder = (GibbsSampler, ImportanceSampler, LastResortJunctionTreeEngine)
-SAMPLING_METHODS: dict[str, EngineOrder] = {"rejection": (RejectionSampler,), "weighting": (CheckedWeightingSampler,)}
+SAMPLING_METHODS = ("rejection", "weighting")
 
 _FEW_LOOPS = 40  # up to here a junction tree is narrow, and it scores every question exactly
+_TANGLED_LOOPS = 300  # past these, junction trees of rules are slow at best, where packed samples are quick
 
 
-def engines_for(method: str, component: Subnetwork) -> EngineOrder:
-    """The engines to try on a component, under the user's `--method`."""
+class BriefJunctionTreeEngine(JunctionTreeEngine):
+    """Takes only what is about as quick as sampling, such as a query on a small corner of a large rule base."""
+
+    settings = TreeSettings(belief_seconds=0.03, ranking_seconds=0.02, most_cells=3e5, most_loops=0)
+
+
+def exact_engines(method: str, component: Subnetwork) -> EngineOrder:
+    """The engines to try first on a component, under the user's `--method`."""
     if method in SAMPLING_METHODS:
-        return SAMPLING_METHODS[method]
-    exact = ENGINES if count_loops(component.kb, component.variables) <= _FEW_LOOPS else ENGINES_FOR_MANY_LOOPS
+        return ()
+    kb = component.kb
+    loops = count_loops(kb, component.variables)
+    trees: type[Engine] = JunctionTreeEngine
     if method == "exact":
-        return [PatientJunctionTreeEngine if engine is JunctionTreeEngine else engine for engine in exact]
-    return (*exact, *FALLBACKS)
+        trees = PatientJunctionTreeEngine
+    elif loops > _TANGLED_LOOPS and not any(kb.variables[name].table for name in component.variables):
+        trees = BriefJunctionTreeEngine
+    engines = ENGINES if loops <= _FEW_LOOPS else ENGINES_FOR_MANY_LOOPS
+    return [trees if engine is JunctionTreeEngine else engine for engine in engines]
+
+
+def fallbacks(method: str) -> EngineOrder:
+    """The engines to try where those decline. The samplers are slow to import, and most bases never need them."""
+    if method == "exact":
+        return ()
+    from dubio.reasoners.probability.sampling.checked import CheckedWeightingSampler
+    from dubio.reasoners.probability.sampling.gibbs import GibbsSampler
+    from dubio.reasoners.probability.sampling.packed_sampler import PackedSampler
+    from dubio.reasoners.probability.sampling.rejection import RejectionSampler
+
+    if method == "rejection":
+        return (RejectionSampler,)
+    if method == "weighting":
+        return (CheckedWeightingSampler,)
+    return GibbsSampler, PackedSampler, LastResortJunctionTreeEngine

@@ -56,6 +56,11 @@ class Posterior:
         return sum(conditioned.log_evidence for conditioned in self.conditioning.values())
 
     @property
+    def log_evidence_error(self) -> float:
+        """Half the 95% interval of `log_evidence`, which is 0 where that is exact."""
+        return math.hypot(*(conditioned.log_evidence_error for conditioned in self.conditioning.values()))
+
+    @property
     def evidence(self) -> Evidence:
         """The likelihoods, each scaled so that its largest is 1."""
         return {name: own for conditioned in self.conditioning.values() for name, own in conditioned.evidence.items()}
@@ -108,16 +113,20 @@ class Posterior:
 
     def pairs(self, pivot: str, names: Collection[str]) -> dict[str, Array]:
         """P(pivot, variable) for each variable, with a row for each of the pivot's values."""
+        return self.pairs_and_exactness(pivot, names)[0]
+
+    def pairs_and_exactness(self, pivot: str, names: Collection[str]) -> tuple[dict[str, Array], bool]:
+        """The same as `pairs`, and whether these are exact, whatever else has been sampled."""
         with self._lock:
             (component,) = self._decomposition.by_component([pivot])
             connected = self._decomposition.by_component(dict.fromkeys(names)).get(component, [])
-            conditioned = self.conditioned(component)
-            found = conditioned.pairs(pivot, connected)
-            self._sampled = self._sampled or not conditioned.exact
+            found, exact = self.conditioned(component).pairs_and_exactness(pivot, connected)
             if independent := [name for name in names if name not in found]:
                 column = self.marginals([pivot])[pivot][:, None]
                 found |= {name: column * marginal for name, marginal in self.marginals(independent).items()}
-            return {name: found[name] for name in names}
+                exact = exact and not any(name in self._around(name).errors for name in (pivot, *independent))
+            self._sampled = self._sampled or not exact
+            return {name: found[name] for name in names}, exact
 
     def after_each(self, question: str, values: Sequence[int], names: Collection[str]) -> dict[str, Array]:
         """For each variable, what its marginal would become on each of these answers, which must be possible."""

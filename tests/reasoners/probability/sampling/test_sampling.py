@@ -8,10 +8,9 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.variables import Variable
 from dubio.reasoners.probability.engine import Declined, Subnetwork, ZeroProbability
-from dubio.reasoners.probability.engines import engines_for
+from dubio.reasoners.probability.engines import fallbacks
 from dubio.reasoners.probability.exact.bipartite.engine import BipartiteEngine
 from dubio.reasoners.probability.sampling.forward import forward_sample
-from dubio.reasoners.probability.sampling.importance import ImportanceSampler
 from tests.benchmarks.noisy_or import generate, sample_case
 from tests.enumeration import Enumeration
 from tests.random_bases import random_answers, random_base
@@ -26,8 +25,8 @@ def whole(kb):
 
 def sample(kb, evidence, method="auto", sampler=None, **settings):
     """The inference of the method's own sampler, or of this one, with fewer samples than it would take."""
-    samplers = (engine for engine in engines_for(method, whole(kb)) if not engine.exact and engine.applies(whole(kb)))
-    quick = type("Quick", (sampler or next(samplers),), {"most_samples": 512, "first_samples": 250, **settings})
+    samplers = (engine for engine in fallbacks(method) if not engine.exact and engine.applies(whole(kb)))
+    quick = type("Quick", (sampler or next(samplers),), {"most_samples": 512, **settings})
     return quick(whole(kb)).condition(evidence)
 
 
@@ -43,7 +42,7 @@ def possible_cases(count):
         kb = random_base(rng)
         truth = Enumeration(kb, random_answers(rng, kb, 2))
         if truth.evidence_probability > 0.01:
-            yield kb, truth
+            yield kb, Enumeration(kb, evidence={name: own / own.max() for name, own in truth.evidence.items()})
 
 
 def test_forward_samples_follow_the_joint_distribution():
@@ -56,11 +55,14 @@ def test_forward_samples_follow_the_joint_distribution():
         assert not counts[table == 0].any()
 
 
-@pytest.mark.parametrize(("method", "rows"), [(method, 2048) for method in METHODS] + [("auto", 1)])
-def test_bars_cover_the_truth_and_are_not_idly_wide(method, rows):
+GUIDED = [{"filters": False}, {"filters": False, "most_rows": 1}]
+
+
+@pytest.mark.parametrize(("method", "settings"), [(method, {}) for method in METHODS] + [("auto", s) for s in GUIDED])
+def test_bars_cover_the_truth_and_are_not_idly_wide(method, settings):
     ratios, widths = [], []
     for kb, truth in possible_cases(50):
-        found, names = sample(kb, truth.evidence, method, most_rows=rows), list(kb.variables)
+        found, names = sample(kb, truth.evidence, method, **settings), list(kb.variables)
         ratios.extend(misses(found, names, [truth.marginal(name) for name in names]))
         widths.extend(np.concatenate(found.errors(names)))
         assert found.log_evidence == pytest.approx(math.log(truth.evidence_probability), abs=0.3)
@@ -78,12 +80,6 @@ def test_more_values_than_a_byte_holds(method, answer):
     found, truth = sample(kb, evidence, method), Enumeration(kb, evidence=evidence)
     assert misses(found, ["knob", "lamp"], [truth.marginal("knob"), truth.marginal("lamp")]).max() < 2
     assert found.marginals(["knob"])[0].sum() == pytest.approx(1)
-
-
-def test_a_first_attempt_with_few_effective_samples_is_repeated_with_more():
-    kb, evidence = as_base([0.1], [(0.1, [0], [0.9])]), as_evidence([0])
-    first = sample(kb, evidence, sampler=ImportanceSampler)
-    assert sample(kb, evidence, sampler=ImportanceSampler, least_effective_share=1.1).effective > 1.9 * first.effective
 
 
 def test_pairs_and_bits_are_near_the_truth():

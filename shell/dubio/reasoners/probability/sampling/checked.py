@@ -13,7 +13,7 @@ from dubio.model.tables import Array
 from dubio.reasoners.probability.engine import Engine, Evidence, Inference
 from dubio.reasoners.probability.sampling.forward import WeightedSamples
 from dubio.reasoners.probability.sampling.gibbs import GibbsSampler
-from dubio.reasoners.probability.sampling.importance import ImportanceSampler
+from dubio.reasoners.probability.sampling.packed_sampler import PackedSampler
 from dubio.reasoners.probability.sampling.weighting import WeightingSampler
 
 
@@ -22,7 +22,7 @@ class CheckedWeightingSampler(WeightingSampler):
 
     @cached_property
     def reference(self) -> Engine:
-        better = GibbsSampler if GibbsSampler.applies(self.component) else ImportanceSampler
+        better = GibbsSampler if GibbsSampler.applies(self.component) else PackedSampler
         return better(self.component)
 
     def condition(self, evidence: Evidence) -> WeightedSamples:

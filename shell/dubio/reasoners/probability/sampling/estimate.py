@@ -23,49 +23,38 @@ _FEWEST_EFFECTIVE = 30  # samples, below which their own spread is no guide
 _BLOCK_CELLS = 1 << 19  # variables times samples that are worked on at one time
 
 
-class SampledInference(Inference):
-    """Answers queries by weighted averages over samples. A subclass holds the samples, and gives `_chances`.
-
-    The weights sum to 1, and have a row for each replicate. They are worth `effective` independent samples.
-    """
+class Estimates(Inference):
+    """An inference from samples, which are worth `effective` independent ones. A subclass holds and counts them."""
 
     exact = False
 
-    def __init__(self, kb: RuleBase, evidence: Evidence, weights: Array, effective: float, log_evidence: float) -> None:
+    def __init__(self, kb: RuleBase, evidence: Evidence, effective: float, log_evidence: float) -> None:
         self.log_evidence = log_evidence
         self.effective = effective
         self._kb = kb
         self._evidence = dict(evidence)
-        self._weights = weights
         self._certain = certain_values(evidence)
+        self._latest: tuple[Sequence[str], tuple[Array, Array]] | None = None
 
     @abstractmethod
-    def _chances(self, variables: Sequence[str], dtype: type[np.floating[Any]] = np.float64) -> Array:
-        """The probability of each value of each variable (the rows) in each sample (the columns).
+    def _means_and_spreads(self, variables: Sequence[str]) -> tuple[Array, Array]:
+        """For each value of each variable, its estimate, and half the interval that the samples' own spread gives."""
 
-        A leaf has its distribution given the sample's other values (Rao-Blackwell), and the rest have 0 or 1.
-        """
+    @abstractmethod
+    def _estimated_bits(self, questions: Sequence[str], hypotheses: Sequence[str], costs: Array) -> Array:
+        """The bits of questions that are not d-separated from the hypotheses."""
 
     def marginals(self, variables: Sequence[str]) -> Sequence[Array]:
-        return self._split(np.minimum(self._replicate_sums(variables).sum(1), 1), variables)
+        estimates, _ = self._counted(variables)
+        return self._split(np.minimum(estimates, 1), variables)
 
     def errors(self, variables: Sequence[str]) -> Sequence[Array]:
-        sums = self._replicate_sums(variables)
-        estimates = sums.sum(1)
+        estimates, spreads = self._counted(variables)
         widths = np.maximum(estimates, 1 - estimates)  # which covers everything from 0 to 1
         if self.effective >= _FEWEST_EFFECTIVE:
-            deviations = sums - np.outer(estimates, self._weights.sum(1))
-            widths = np.minimum(self._half_interval(deviations) + _UNSEEN / self.effective, widths)
+            widths = np.minimum(spreads + _UNSEEN / self.effective, widths)
         errors = zip(variables, self._split(widths, variables), strict=True)
         return [np.zeros_like(error) if name in self._certain else error for name, error in errors]
-
-    def pairs(self, pivot: str, variables: Sequence[str]) -> Sequence[Array]:
-        weighted = self._chances([pivot]) * self._weights.ravel()
-        joints = []
-        for block in self._blocks(variables):
-            for name, rows in zip(block, self._split(self._chances(block) @ weighted.T, block), strict=True):
-                joints.append(np.diag(rows.T.sum(1)) if name == pivot else rows.T)
-        return joints
 
     def bits(self, questions: Sequence[str], hypotheses: Sequence[str], costs: Array) -> QuestionBits:
         """A question that is d-separated from the hypotheses scores exactly 0. The others' bits are estimates."""
@@ -76,6 +65,50 @@ class SampledInference(Inference):
             names = [name for name in questions if name in connected]
             bits[is_connected] = self._estimated_bits(names, hypotheses, costs[is_connected])
         return QuestionBits(bits, exact=~is_connected)
+
+    def _counted(self, variables: Sequence[str]) -> tuple[Array, Array]:
+        """`_means_and_spreads`, of which the latest are kept, since the bars are asked for after the marginals."""
+        if self._latest is None or self._latest[0] != list(variables):
+            self._latest = list(variables), self._means_and_spreads(variables)
+        return self._latest[1]
+
+    def _spans(self, variables: Sequence[str]) -> list[slice]:
+        """Each variable's rows, in a table with a row for each value of each."""
+        return spans(len(self._kb.variables[name].values) for name in variables)
+
+    def _split(self, rows: Array, variables: Sequence[str]) -> list[Array]:
+        return [rows[span] for span in self._spans(variables)]
+
+
+class SampledInference(Estimates):
+    """Answers queries by weighted averages over samples. A subclass holds the samples, and gives `_chances`.
+
+    The weights sum to 1, and have a row for each replicate.
+    """
+
+    def __init__(self, kb: RuleBase, evidence: Evidence, weights: Array, effective: float, log_evidence: float) -> None:
+        super().__init__(kb, evidence, effective, log_evidence)
+        self._weights = weights
+
+    @abstractmethod
+    def _chances(self, variables: Sequence[str], dtype: type[np.floating[Any]] = np.float64) -> Array:
+        """The probability of each value of each variable (the rows) in each sample (the columns).
+
+        A leaf has its distribution given the sample's other values (Rao-Blackwell), and the rest have 0 or 1.
+        """
+
+    def pairs(self, pivot: str, variables: Sequence[str]) -> Sequence[Array]:
+        weighted = self._chances([pivot]) * self._weights.ravel()
+        joints = []
+        for block in self._blocks(variables):
+            for name, rows in zip(block, self._split(self._chances(block) @ weighted.T, block), strict=True):
+                joints.append(np.diag(rows.T.sum(1)) if name == pivot else rows.T)
+        return joints
+
+    def _means_and_spreads(self, variables: Sequence[str]) -> tuple[Array, Array]:
+        sums = self._replicate_sums(variables)
+        estimates = sums.sum(1)
+        return estimates, self._half_interval(sums - np.outer(estimates, self._weights.sum(1)))
 
     def _half_interval(self, deviations: Array) -> Array:
         """A multiple of each estimate's standard error, from each replicate's weighted departure from it."""
@@ -127,13 +160,6 @@ class SampledInference(Inference):
         """The variables, a few at a time, so that their chances stay small."""
         return (variables[batch] for batch in batches(len(variables), cells // self._weights.size))
 
-    def _spans(self, variables: Sequence[str]) -> list[slice]:
-        """Each variable's rows, in a table with a row for each value of each."""
-        return spans(len(self._kb.variables[name].values) for name in variables)
-
-    def _split(self, rows: Array, variables: Sequence[str]) -> list[Array]:
-        return [rows[span] for span in self._spans(variables)]
-
 
 def resample(weights: Array, count: int, rng: np.random.Generator) -> Indices:
     """Systematic resampling: the positions of `count` equally weighted samples that stand for these weighted ones."""
@@ -145,3 +171,8 @@ def resample(weights: Array, count: int, rng: np.random.Generator) -> Indices:
 def effective_size(weights: Array) -> float:
     """How many equally weighted samples these are worth."""
     return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def log_mean_error(by_replicate: Array) -> float:
+    """Half the 95% interval of the logarithm of the mean of some weights, from their sum in each replicate."""
+    return float(_STUDENT_T * by_replicate.std(ddof=1) / (by_replicate.mean() * np.sqrt(len(by_replicate))))

@@ -11,7 +11,14 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import condition_rows
 from dubio.reasoners.probability.engine import Declined, Engine, Evidence, Subnetwork
-from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, SampledInference, effective_size, resample
+from dubio.reasoners.probability.sampling.estimate import (
+    REPLICATES,
+    SEED,
+    SampledInference,
+    effective_size,
+    log_mean_error,
+    resample,
+)
 from dubio.reasoners.probability.sampling.tables import MOST_ROWS, SampledCpd, SampledValues, SampleTable
 from dubio.support.graphs import reachable
 
@@ -28,6 +35,16 @@ def forward_sample(
     for name in order:
         values[name] = SampledCpd(kb, name, kb.parents[name], most_rows).given(values).draw(count, rng)
     return values
+
+
+def scaled_weights(log_weights: Array) -> Array:
+    """The samples' weights, of which the largest is 1. Raises `Declined` if all are 0."""
+    peak = log_weights.max()
+    if peak == -np.inf:
+        raise Declined(
+            f"none of {len(log_weights):,} samples agreed with the answers, which are impossible or very unlikely"
+        )
+    return np.asarray(np.exp(log_weights - peak))
 
 
 class ForwardSampler(Engine):
@@ -66,13 +83,8 @@ class WeightedSamples(SampledInference):
     def __init__(
         self, sampler: ForwardSampler, evidence: Evidence, values: dict[str, SampledValues], log_weights: Array
     ) -> None:
-        peak = log_weights.max()
-        if peak == -np.inf:
-            raise Declined(
-                f"none of {len(log_weights):,} samples agreed with the answers, which are impossible or very unlikely"
-            )
-        weights = np.exp(log_weights - peak).reshape(REPLICATES, -1)
-        log_evidence = float(peak + np.log(weights.mean()))
+        weights = scaled_weights(log_weights).reshape(REPLICATES, -1)
+        log_evidence = float(log_weights.max() + np.log(weights.mean()))
         effective = effective_size(weights)
         count = sampler.affordable(sampler.places)
         if count < weights.shape[1]:  # queries may draw all the variables, and can afford only so many samples
@@ -81,6 +93,7 @@ class WeightedSamples(SampledInference):
             values = {name: drawn[kept] for name, drawn in values.items()}
             weights = np.repeat(weights.sum(1, keepdims=True), count, 1)
         super().__init__(sampler.kb, evidence, weights / weights.sum(), min(effective, weights.size), log_evidence)
+        self.log_evidence_error = log_mean_error(weights.sum(1))
         self._sampler = sampler
         self._values = values
         self._leaf_hypotheses: dict[str, SampleTable] = {}

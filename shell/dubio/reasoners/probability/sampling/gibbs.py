@@ -23,7 +23,7 @@ from dubio.reasoners.probability.exact.bipartite.network import (
     is_bipartite_noisy_or,
 )
 from dubio.reasoners.probability.information import binary_information, bits_per_cost
-from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, SampledInference
+from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, SampledInference, log_mean_error
 from dubio.reasoners.probability.sampling.particle_filter import ParticleFilter
 
 _CHAINS = 16  # in each replicate
@@ -66,6 +66,7 @@ class _SampledDiagnoses(SampledInference):
         super().__init__(kb, evidence, weights, count / _CORRELATED_SWEEPS, folded.log_folded + log_mean)
         self._network = network
         self._filter_weights = np.exp(np.array(log_totals) - log_mean)  # by replicate, with a mean of 1
+        self.log_evidence_error = log_mean_error(self._filter_weights)
         priors = np.exp(folded.log_priors[1])
         self._on = np.array([rng.random(count) < prior for prior in priors])  # by disease and sample
         self._p_on = np.repeat(priors[:, None], REPLICATES, 1)  # by disease and replicate

@@ -3,77 +3,82 @@
 The proposal is each variable's own distribution, bent by the advice of `guide.py`.
 """
 
+import math
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
 
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import log
+from dubio.reasoners.probability.cpd import conditional
 from dubio.reasoners.probability.d_separation import certain_values
-from dubio.reasoners.probability.engine import Evidence, Subnetwork
-from dubio.reasoners.probability.exact.bipartite.network import is_bipartite_noisy_or
-from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, effective_size
-from dubio.reasoners.probability.sampling.forward import ForwardSampler, WeightedSamples
+from dubio.reasoners.probability.engine import Evidence
+from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, effective_size, resample
+from dubio.reasoners.probability.sampling.forward import ForwardSampler, scaled_weights
+from dubio.reasoners.probability.sampling.groups import EvidenceGroup, GroupSample
 from dubio.reasoners.probability.sampling.guide import LoopyGuide
+from dubio.reasoners.probability.sampling.packed import packed_values
 from dubio.reasoners.probability.sampling.tables import SampledValues, SampleTable
 from dubio.reasoners.probability.sampling.weighting import draw_and_weigh, times_likelihood
 
 _FIRST_ROUNDS = 3  # of the guide's propagation, before the first attempt
 _ALL_ROUNDS = 8
+_FIRST_SAMPLES = 1024  # in a replicate
+_ENOUGH = 6000  # effective samples, for the first attempt to stand
 _DEFENSIVE_SHARE = 6  # how freely a sample defies the guide, shared among all its variables
 
 
-class ImportanceSampler(ForwardSampler):
-    """Makes a quick first attempt. If too few samples are effective, it draws more afresh, with a better guide."""
+def guided_sample(sampler: ForwardSampler, group: EvidenceGroup, count: int) -> GroupSample:
+    """So many samples of a group. If a quick first attempt has too few effective ones, more are drawn afresh.
 
-    first_samples: ClassVar[int] = 1024  # in a replicate
-    least_effective_share: ClassVar[float] = 0.2  # for the first attempt to stand
+    Raises `ZeroProbability` on a proof that the evidence is impossible, and `Declined` if no sample agrees with it.
+    """
+    kb = sampler.kb
+    order = sampler.ancestors(group.evidence)
+    evidence = dict(group.evidence)
+    for name, distribution in group.roots.items():  # a likelihood that turns the prior into this distribution
+        prior = conditional(kb, name, {})
+        evidence[name] = np.divide(distribution, prior, out=np.zeros(len(prior)), where=prior > 0)
+    guide = LoopyGuide([sampler.cpds[name] for name in order], evidence)
+    rng = np.random.default_rng([SEED, sampler.places[order[-1]]])
+    affordable = sampler.affordable(order)
+    attempts = [(_FIRST_ROUNDS, _FIRST_SAMPLES)] if affordable > 2 * _FIRST_SAMPLES else []
+    for rounds, samples in (*attempts, (_ALL_ROUNDS, affordable)):
+        guide.propagate(rounds)
+        values, log_weights = _weighted_samples(sampler, evidence, order, guide, REPLICATES * samples, rng)
+        if log_weights.max() > -np.inf and effective_size(scaled_weights(log_weights)) >= _ENOUGH:
+            break
+    weights = scaled_weights(log_weights)
+    kept = resample(weights, count, rng)
+    rows = {name: packed_values(values[name][kept], len(kb.variables[name].values)) for name in group.variables}
+    effective = effective_size(weights)
+    variance = max(1 / effective - 1 / len(weights), 0)
+    return GroupSample(rows, float(log_weights.max()) + math.log(weights.mean()), variance, effective)
 
-    @classmethod
-    def applies(cls, component: Subnetwork) -> bool:
-        """It would work on any component, but leaves to `GibbsSampler` those on which that does better."""
-        return not is_bipartite_noisy_or(component)
 
-    def condition(self, evidence: Evidence) -> WeightedSamples:
-        order = self.ancestors(evidence)
-        guide = LoopyGuide([self.cpds[name] for name in order], evidence)
-        affordable = self.affordable(order)
-        if affordable > 2 * self.first_samples:
-            guide.propagate(_FIRST_ROUNDS)
-            few_guided = 3 * len(order) <= len(self.places)  # the other variables are far cheaper to draw
-            samples = 2 * self.first_samples if few_guided else self.first_samples
-            values, log_weights = self._guided_samples(evidence, order, guide, REPLICATES * samples)
-            if self._good_enough(log_weights):
-                return WeightedSamples(self, evidence, values, log_weights)
-        guide.propagate(_ALL_ROUNDS)
-        return WeightedSamples(self, evidence, *self._guided_samples(evidence, order, guide, REPLICATES * affordable))
-
-    def _guided_samples(
-        self, evidence: Evidence, order: Sequence[str], guide: LoopyGuide, count: int
-    ) -> tuple[dict[str, SampledValues], Array]:
-        """The values of the evidence's ancestors in each sample, and the samples' log weights."""
-        rng = np.random.default_rng(SEED)
-        certain = certain_values(evidence)
-        values: dict[str, SampledValues] = {}
-        log_weights = np.zeros(count)
-        for name, advice in zip(order, guide.advice(values), strict=True):
-            weights = times_likelihood(self.cpds[name], values, evidence)
-            if advice and name not in certain:
-                logs = weights._replace(table=log(weights.table))
-                proposal = _proposal(logs, advice, _DEFENSIVE_SHARE / len(order))
-                values[name] = proposal.draw(count, rng)
-                log_weights += logs.at(values[name]) - log(proposal.at(values[name]) / proposal.table.sum(0))
-            else:
-                values[name], log_weight = draw_and_weigh(weights, certain.get(name), count, rng)
-                log_weights += log_weight
-        return values, log_weights
-
-    def _good_enough(self, log_weights: Array) -> bool:
-        peak = log_weights.max()
-        if peak == -np.inf:
-            return False
-        return effective_size(np.exp(log_weights - peak)) >= self.least_effective_share * len(log_weights)
+def _weighted_samples(
+    sampler: ForwardSampler,
+    evidence: Evidence,
+    order: Sequence[str],
+    guide: LoopyGuide,
+    count: int,
+    rng: np.random.Generator,
+) -> tuple[dict[str, SampledValues], Array]:
+    """The values of the evidence's ancestors in each sample, and the samples' log weights."""
+    certain = certain_values(evidence)
+    values: dict[str, SampledValues] = {}
+    log_weights = np.zeros(count)
+    for name, advice in zip(order, guide.advice(values), strict=True):
+        weights = times_likelihood(sampler.cpds[name], values, evidence)
+        if advice and name not in certain:
+            logs = weights._replace(table=log(weights.table))
+            proposal = _proposal(logs, advice, _DEFENSIVE_SHARE / len(order))
+            values[name] = proposal.draw(count, rng)
+            log_weights += logs.at(values[name]) - log(proposal.at(values[name]) / proposal.table.sum(0))
+        else:
+            values[name], log_weight = draw_and_weigh(weights, certain.get(name), count, rng)
+            log_weights += log_weight
+    return values, log_weights
 
 
 def _proposal(logs: SampleTable, advice: Sequence[SampleTable], defensive_share: float) -> SampleTable:

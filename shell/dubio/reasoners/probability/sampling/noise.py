@@ -1,0 +1,57 @@
+"""The coins that decide, in each sample, whether a rule fires and what a prior gives.
+
+They are tossed once and kept. So a variable's samples depend only on its parents', and not on what was asked before.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dubio.reasoners.probability.sampling.estimate import SEED
+from dubio.reasoners.probability.sampling.packed import Row, RowAlgebra, random_rows
+
+_BLOCK_WORDS = 4096  # that are tossed in one go
+_MOST_WORDS = 1 << 24  # that are kept
+_RARE = 1 / 256  # a coin that comes up less often shows too few heads in one row to stand for its chance
+_STRIDE = 1021  # a prime, by which the rows of different coins turn against each other
+
+
+class Noise:
+    """A row for each coin, by its number. Each `run` of a sampler has other samples."""
+
+    def __init__(self, chances: Sequence[float], algebra: RowAlgebra, run: int = 0) -> None:
+        self.algebra = algebra
+        self.run = run
+        self._chances = chances
+        self._block = max(_BLOCK_WORDS // algebra.words, 1)
+        self._tossed: dict[int, Row] = {}
+
+    def in_run(self, run: int) -> "Noise":
+        """The noise of another run. It pairs the same tosses differently, which is far cheaper than new ones."""
+        other = Noise(self._chances, self.algebra, run)
+        other._tossed = self._tossed
+        return other
+
+    def row(self, coin: int) -> Row:
+        """The samples in which this coin comes up."""
+        chance = self._chances[coin]
+        if chance == 1:
+            return self.algebra.everything
+        if self.run and min(chance, 1 - chance) < _RARE:
+            return np.asarray(random_rows(np.array([chance]), self.algebra.words, self.generator(0, coin))[0])
+        if coin not in self._tossed:
+            self._toss(coin - coin % self._block)
+        row = self._tossed[coin]
+        turn = coin * self.run * _STRIDE % len(row)
+        return np.concatenate([row[turn:], row[:turn]]) if turn else row
+
+    def generator(self, *purpose: int) -> np.random.Generator:
+        """Random numbers that are the same whenever they are asked for with this purpose."""
+        return np.random.Generator(np.random.SFC64([SEED, self.algebra.words, self.run, *purpose]))
+
+    def _toss(self, first: int) -> None:
+        if len(self._tossed) * self.algebra.words > _MOST_WORDS:
+            self._tossed.clear()
+        chances = np.array(self._chances[first : first + self._block])
+        rows = random_rows(chances, self.algebra.words, self.in_run(0).generator(0, first))
+        self._tossed.update(enumerate(rows, first))
