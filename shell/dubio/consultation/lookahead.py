@@ -4,7 +4,7 @@ A logic gate's input and its output are such a pair. Dubio looks only where it w
 elsewhere looking ahead diagnoses no better.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from dubio.model.tables import Array
 from dubio.support.graphs import reachable
 
 _MOST_SUPPOSED = 48  # answers, each of which takes one ranking
+_NEXT_TO_NOTHING = 0.001  # of the bits that are worth asking for
 _MOST_WORK = 100_000  # those rankings times the square of the base's size, since a larger base may also be denser
 
 
@@ -34,13 +35,14 @@ def with_pair_first(panel: Panel, answers: Answers, questions: Sequence[Question
     worthwhile = WORTHWHILE * remaining_entropy(marginals)
     if any(question.worth > worthwhile or not question.exact for question in questions):
         return questions
-    if stop_on_beliefs(rank_candidates(kb, marginals, panel.prior_marginals(kb.hypotheses))):
+    inputs = _inputs(kb, questions, _NEXT_TO_NOTHING * worthwhile)
+    if not inputs or stop_on_beliefs(rank_candidates(kb, marginals, panel.prior_marginals(kb.hypotheses))):
         return questions
     if all(len(parents) < 2 for parents in kb.parents.values()):  # no effect joins two causes
         return questions
 
     openers = []
-    for question, bits in zip(questions, _bits_in_pairs(panel, answers, questions, budget), strict=True):
+    for question, bits in zip(questions, _bits_in_pairs(panel, answers, questions, inputs, budget), strict=True):
         if bits.max() > 2 * worthwhile:
             partner = questions[int(bits.argmax())]._replace(bits=float(bits.max()))
             openers.append(question._replace(opens=partner))
@@ -72,17 +74,18 @@ def _bits_per_cost(opener: Question) -> float:
     return round(opener.worth / max(cost, 1e-9), 9)
 
 
-def _bits_in_pairs(panel: Panel, answers: Answers, questions: Sequence[Question], budget: int) -> Array:
+def _bits_in_pairs(
+    panel: Panel, answers: Answers, questions: Sequence[Question], inputs: Collection[str], budget: int
+) -> Array:
     """What each question (a column) is expected to tell after each other (a row), or 0 for a pair that was not tried.
 
-    At most `budget` answers are supposed. Two questions tell as much in either order, so supposing one is enough.
+    Two questions tell as much in either order, so only answers to the `inputs` are supposed, and `budget` at most.
     """
     names = [question.variable for question in questions]
     alone = np.array([question.bits for question in questions], float)
-    alike = _readings_of_one_variable(panel.kb, names)
     bits = np.zeros((len(names), len(names)))
     for place, name in enumerate(names):
-        if name in alike:
+        if name not in inputs:
             continue
         budget -= len(panel.kb.variables[name].values)
         if budget < 0:
@@ -91,6 +94,12 @@ def _bits_in_pairs(panel: Panel, answers: Answers, questions: Sequence[Question]
         bits[:, place] = alone[place] + after - alone
         bits[place] = after
     return bits
+
+
+def _inputs(kb: RuleBase, questions: Sequence[Question], few_bits: float) -> set[str]:
+    """The questions that are like a gate's input: they have effects or, like a gauge on one, tell next to nothing."""
+    names = {q.variable for q in questions if kb.children[q.variable] or q.worth <= few_bits}
+    return names - _readings_of_one_variable(kb, [question.variable for question in questions])
 
 
 def _readings_of_one_variable(kb: RuleBase, names: Sequence[str]) -> set[str]:
@@ -102,7 +111,7 @@ def _readings_of_one_variable(kb: RuleBase, names: Sequence[str]) -> set[str]:
     for name in names:
         if len(kb.parents[name]) == 1 and not kb.children[name]:
             readings.setdefault(kb.parents[name][0], set()).add(name)
-    return max(readings.values(), key=len, default=set())
+    return max((own for own in readings.values() if len(own) > 1), key=len, default=set())
 
 
 def _bits_after(panel: Panel, answers: Answers, first: str, names: Sequence[str]) -> Array:
