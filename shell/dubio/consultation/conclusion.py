@@ -45,6 +45,7 @@ class Conclusion:
     unexplained: Sequence[str] = ()  # the answered variables that what was found does not account for
     doubtful: str = ""  # an answered variable that is worth checking again
     something_else: float | None = None  # the probability of a fault that the base lacks, where a complaint stands
+    something_else_error: float = 0.0  # its bar, if it was sampled
     ruled_out: Sequence[str] = ()  # the labels of the faults that need no second look, if the case is handed on
 
     @property

@@ -184,7 +184,9 @@ class Snapshot:
         conclusion = replace(conclusion, lead=self.lead)
         advised = with_troubleshooting(conclusion, self.panel, self.answers, self.questions())
         if self.lead != "bayes" and advised.stopped and not conclusion.stopped:  # the leader says when to stop
-            return replace(conclusion, something_else=advised.something_else)
+            return replace(
+                conclusion, something_else=advised.something_else, something_else_error=advised.something_else_error
+            )
         return advised
 
     def _leaders_conclusion(self) -> Conclusion:

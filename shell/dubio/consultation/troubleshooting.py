@@ -67,7 +67,8 @@ def something_else(panel: Panel, answers: Answers) -> float | None:
 def _weighed(conclusion: Conclusion, weighing: Weighing, questions: Sequence[Question]) -> Conclusion:
     """The conclusion once the listed faults, their repairs and something else have been weighed."""
     if weighing.other:
-        conclusion = replace(conclusion, something_else=weighing.other.probability)
+        other = weighing.other
+        conclusion = replace(conclusion, something_else=other.probability, something_else_error=other.error)
     if conclusion.action:  # a decision is due, and its utilities weigh everything
         return conclusion
     by_probability = conclusion.lead == "bayes"
@@ -96,7 +97,7 @@ def _led_by_something_else(conclusion: Conclusion, weighing: Weighing, questions
     """Hands the case on, unless a listed fault is still a rival or a test may yet turn one up."""
     assert weighing.other is not None
     kb, probability = weighing.posterior.kb, weighing.other.probability
-    chance = percent(probability, weighing.posterior.exact)
+    chance = percent(probability, weighing.posterior.exact, weighing.other.error)
     if rival := weighing.rival():
         unclear = _unclear(conclusion, f"something else ({chance}) or {rival}")
         if remedy := weighing.remedy(questions):
@@ -105,7 +106,8 @@ def _led_by_something_else(conclusion: Conclusion, weighing: Weighing, questions
         return replace(unclear, stopped=stop, action=_handing_on(kb, "If it is not that, hand the case on."))
     if probability <= 0.5 and not conclusion.stopped:  # it leads only because the rest is spread over many faults
         return conclusion
-    other = Conclusion(f"Something else ({chance})", None, lead=conclusion.lead, something_else=probability)
+    other = Conclusion(f"Something else ({chance})", None, lead=conclusion.lead)
+    other = replace(other, something_else=probability, something_else_error=weighing.other.error)
     if weighing.deserves_second_look(questions):
         return replace(other, action=_handing_on(kb, "Unless a test turns up a listed fault, hand the case on."))
     return replace(other, stopped=HAND_ON, action=_handing_on(kb), ruled_out=weighing.ruled_out())
@@ -116,7 +118,8 @@ def _with_something_else_as_rival(conclusion: Conclusion, exact: bool) -> Conclu
     if not conclusion.clear or conclusion.something_else is None or conclusion.something_else < RIVAL:
         return conclusion
     found = listing(candidate.label for candidate in conclusion.found)
-    return _unclear(conclusion, f"{found}, or something else ({percent(conclusion.something_else, exact)})")
+    chance = percent(conclusion.something_else, exact, conclusion.something_else_error)
+    return _unclear(conclusion, f"{found}, or something else ({chance})")
 
 
 def _unclear(conclusion: Conclusion, rivals: str) -> Conclusion:

@@ -44,6 +44,7 @@ class SomethingElse:
     leaked: float  # that it does, and that no listed fault which could cause the complaint is present
     troubles: Troubles
     faultless: Posterior | None  # the distribution in that second way
+    error: float = 0.0  # how far sampling may have put the `probability` out
 
     @property
     def probability(self) -> float:
@@ -56,6 +57,12 @@ class SomethingElse:
     def leaked_with(self, question: str) -> Array | float:
         """For each answer to a question, the probability of that answer together with a complaint from the leaks."""
         return 0.0 if self.faultless is None else self.leaked * self.faultless.marginals([question])[question]
+
+
+def _two_ways(log_odds: float, log_leaked: float) -> tuple[float, float]:
+    """The chances of an unforeseen fault and of a leak, from the first's odds and the second's chance without it."""
+    unforeseen = math.exp(-np.logaddexp(0, -log_odds))
+    return unforeseen, (1 - unforeseen) * math.exp(min(log_leaked, 0))
 
 
 class Troubles:
@@ -152,12 +159,24 @@ class Troubles:
         with np.errstate(divide="ignore"):
             log_straw = np.log([chances @ evidence[name] for name, chances in straw.items()]).sum()
         log_odds = math.log(UNFORESEEN / (1 - UNFORESEEN)) + log_straw - log_base
-        unforeseen = math.exp(-np.logaddexp(0, -log_odds))
         faultless = self._faultless(posterior, cut_off) if self._sound_at_rest else None
-        if faultless is None:
-            return SomethingElse(unforeseen, 0.0, self, None)
-        leaked = min(math.exp(faultless.log_evidence - posterior.log_evidence), 1.0)
-        return SomethingElse(unforeseen, (1 - unforeseen) * leaked, self, faultless)
+        log_leaked = -math.inf if faultless is None else faultless.log_evidence - posterior.log_evidence
+        unforeseen, leaked = _two_ways(log_odds, log_leaked)
+        if posterior.exact and self.typical.exact and (faultless is None or faultless.exact):
+            return SomethingElse(unforeseen, leaked, self, faultless)
+        # Both logarithms are moved to the ends of their own bars.
+        odds_error = math.hypot(posterior.log_evidence_error, self.typical.log_evidence_error)
+        odds_error += self._log_straw_error(straw, evidence)
+        leaked_error = math.hypot(posterior.log_evidence_error, faultless.log_evidence_error if faultless else 0.0)
+        ends = (sum(_two_ways(log_odds + sign * odds_error, log_leaked + sign * leaked_error)) for sign in (-1, 1))
+        return SomethingElse(unforeseen, leaked, self, faultless, max(abs(end - unforeseen - leaked) for end in ends))
+
+    def _log_straw_error(self, straw: Mapping[str, Array], evidence: Mapping[str, Array]) -> float:
+        """The bar of the logarithm of the evidence's probability under the straw model."""
+        errors = self.typical.errors(list(straw))
+        return math.hypot(
+            *(errors[name] @ evidence[name] / max(own @ evidence[name], _ROUNDING) for name, own in straw.items())
+        )
 
     def straw(self, names: Sequence[str]) -> dict[str, Array]:
         """Each variable's distribution under a fault that the author never foresaw."""
