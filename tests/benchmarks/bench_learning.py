@@ -8,13 +8,14 @@ import numpy as np
 
 import dubio
 from dubio.formats.rules.writer import dump
+from dubio.learning.case_log import CaseLog, table_cases
 from dubio.learning.case_reader import CaseReader
 from dubio.learning.case_table import CaseTable
-from dubio.learning.em import answer_columns, refit
 from dubio.learning.evaluation.replay import ReplaySettings
 from dubio.learning.evaluation.running import evaluate
 from dubio.learning.evaluation.sources import DrawnSource, TableSource
 from dubio.learning.new_base import learn_from_table
+from dubio.learning.refitting.em import CompiledCases, Em
 from dubio.reasoners.probability.model import ProbabilityModel
 from tests.benchmarks.harness import DATA, Result, best_time, peak_memory
 
@@ -26,8 +27,8 @@ def learned(path, blank=""):
 
 
 def refitted(kb, path, trust=2.0):
-    table = CaseTable(path, kb=kb)
-    return refit(kb, answer_columns(kb, map(CaseReader(table, kb).answers, table.rows())), trust)
+    log = CaseLog.of(kb, table_cases(CaseReader(CaseTable(path, kb=kb), kb)))
+    return Em(CompiledCases(kb, log.columns), np.ones(len(log))).refit(trust, 1e-6 * len(log))
 
 
 def write_cases(kb, path, count, missing=0.0, hidden=()):

@@ -11,8 +11,8 @@ import numpy as np
 from dubio.formats.hpo.rare_diseases import BuildSettings, rare_disease_base
 from dubio.formats.hpo.releases import installed_base, installed_files, read_cached
 from dubio.formats.phenopackets import read_phenopackets
+from dubio.learning.accuracy import credit
 from dubio.learning.calibration import brier_scores
-from dubio.learning.evaluation.accuracy import credit
 from dubio.learning.evaluation.calibration import bins_of_case, calibration_error
 from dubio.learning.evaluation.figures import evaluation_figures
 from dubio.learning.evaluation.intervals import paired_interval, wilson_interval

@@ -3,9 +3,10 @@ import pytest
 
 from dubio.formats.rules.reader import parse
 from dubio.learning.calibration import HeldOut, Powers, fit_powers, rehearse
+from dubio.learning.case_log import CaseLog
 from dubio.learning.columns import MISSING
 from dubio.learning.estimation import ValueAxis
-from dubio.learning.recalibration import recalibrate
+from dubio.learning.refitting.validation import RefitTrial
 from dubio.model.answers import Answer
 from dubio.model.calibration import Calibration
 from tests.enumeration import Enumeration
@@ -71,6 +72,11 @@ def naive_base(columns, setting=""):
     return parse("\n".join([setting, "variables:", "  flu: {hypothesis: true, prior: 0.5}", *variables]))
 
 
+def recalibrated(kb, columns):
+    log = CaseLog([""] * len(columns["flu"]), columns, {}, {})
+    return RefitTrial(kb, log, trust=2).result()[0].calibration
+
+
 def as_lines(columns):
     return [
         ",".join(columns),
@@ -82,7 +88,7 @@ def test_findings_counted_three_times_get_about_a_third_of_their_weight(learned)
     columns = repeated_findings(3)
     kb, notes = learned(as_lines(columns))
     assert "calibrated" in notes
-    for calibration in (kb.calibration, recalibrate(naive_base(columns), columns, trust=2)):
+    for calibration in (kb.calibration, recalibrated(naive_base(columns), columns)):
         # Of all nine answers, four or five are yes in a typical case.
         assert calibration.yes == calibration.no
         assert calibration.yes / 4.5**calibration.fading == pytest.approx(1 / 3, abs=0.12)
@@ -91,16 +97,16 @@ def test_findings_counted_three_times_get_about_a_third_of_their_weight(learned)
 def test_independent_findings_are_not_calibrated(learned):
     columns = repeated_findings(1)
     assert learned(as_lines(columns))[0].calibration is None
-    assert recalibrate(naive_base(columns), columns, trust=2) is None
+    assert recalibrated(naive_base(columns), columns) is None
 
 
 def test_a_refit_drops_a_calibration_that_the_cases_refute():
     columns = repeated_findings(1)
-    found = recalibrate(naive_base(columns, "calibration: 0.1"), columns, trust=2)
+    found = recalibrated(naive_base(columns, "calibration: 0.1"), columns)
     assert found is None or found.yes >= 0.85
 
 
 def test_a_calibration_stays_where_the_cases_have_no_diagnosis():
     columns = repeated_findings(1)
     columns["flu"] = np.full(600, MISSING, np.int32)
-    assert recalibrate(naive_base(columns, "calibration: 0.1"), columns, trust=2) == Calibration("flu", 0.1, 0.1)
+    assert recalibrated(naive_base(columns, "calibration: 0.1"), columns) == Calibration("flu", 0.1, 0.1)

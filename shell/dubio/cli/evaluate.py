@@ -9,6 +9,7 @@ from typing import Unpack
 
 import click
 
+from dubio.cli.case_options import fair_sample_option, read_closed_cases
 from dubio.cli.options import force_option, hypothesis_option, json_option, reasoner_option
 from dubio.cli.output import remark, say, show, show_json, write_export
 from dubio.cli.table_options import TableChoices, blank_option, chosen_options, table_options
@@ -16,12 +17,25 @@ from dubio.formats.files import refuse
 from dubio.formats.loading import PHENOPACKET_SUFFIX, load
 from dubio.formats.phenopackets import read_phenopackets
 from dubio.formats.sheets.roles import TableOptions
+from dubio.learning.case_log import CaseLog
 from dubio.learning.case_table import CaseTable
+from dubio.learning.closed_cases import saved_files
 from dubio.learning.evaluation.figures import EvaluationFigures, evaluation_figures
 from dubio.learning.evaluation.replay import ORDERS, ReplaySettings
 from dubio.learning.evaluation.report import case_commands, evaluation_document
 from dubio.learning.evaluation.running import evaluate
-from dubio.learning.evaluation.sources import CaseSource, DrawnSource, FoldSource, PatientSource, TableSource
+from dubio.learning.evaluation.sources import (
+    CaseSource,
+    ClosedCaseSource,
+    DrawnSource,
+    FoldSource,
+    PatientSource,
+    TableSource,
+)
+from dubio.learning.refitting.figures import LogFigures, log_figures
+from dubio.learning.refitting.report import trial_notes
+from dubio.learning.refitting.validation import RefitTrial
+from dubio.learning.report import closed_case_notes
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.context import READINGS, Options
 from dubio.reasoners.registry import choose
@@ -40,6 +54,7 @@ class _CaseOptions(TableChoices):
     cases: Sequence[str]
     blank: str
     folds: int | None
+    fair_sample: bool
     draw: int | None
     given: int | None
     seed: int
@@ -51,6 +66,7 @@ class _CaseOptions(TableChoices):
 @table_options
 @blank_option
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="Cross-validate: fit the base anew for each fold.")
+@fair_sample_option
 @click.option("--draw", type=click.IntRange(1), metavar="N", help=f"With no table: cases to draw (default: {_DRAWN}).")
 @click.option("--given", type=click.IntRange(0), metavar="N", help="With no table: positive findings volunteered.")
 @click.option("--questions", type=click.IntRange(0), metavar="N", help="The most to ask (default: 10).")
@@ -92,6 +108,9 @@ def command(
     CASES is a table like that of `dubio learn`. Without one, cases are drawn from the base itself. Ctrl+C prints
     the figures so far.
 
+    CASES may be closed consultations: .dubio files, or folders of them. The report then begins with what a refit
+    would gain, the cases that the base got wrong, and the faults that it lacks.
+
     CASES may also be phenopackets: .json files, or folders of them. Each volunteers all its observed findings and is
     asked nothing, unless --given or --questions says otherwise.
 
@@ -99,6 +118,7 @@ def command(
     dubio evaluate clinic.yaml new-visits.csv
     dubio evaluate clinic.yaml visits.csv --folds 10
     dubio evaluate car --given 1
+    dubio evaluate pods closed-cases/
     dubio evaluate rare-diseases patients/ --given 2 --questions 20 --reasoner bayes
     """
     kb = load(source, hypotheses)
@@ -114,9 +134,12 @@ def command(
     )
     remark(kb.notes)
     cases = _case_source(kb, case_options)
+    closed = _closed_figures(cases, case_options["fair_sample"]) if isinstance(cases, ClosedCaseSource) else None
     with progress("Consulting", cases.size) as advance:
         evaluation = evaluate(cases, settings, jobs, examples, advance)
     figures = evaluation_figures(evaluation, _open_command(source, settings, hypotheses))
+    if closed:
+        figures["closed_cases"] = closed
     title = f"Evaluation of {kb.title or source}"
     try:
         for path in exports:
@@ -138,7 +161,20 @@ def _check_exports(exports: Sequence[Path], force: bool, cases: Sequence[str]) -
             raise refuse(path, "exists already; choose another name, or pass --force to replace it", "exists")
 
 
+def _closed_figures(source: ClosedCaseSource, fair_sample: bool) -> LogFigures:
+    """What `dubio learn` would report on the closed cases."""
+    log = CaseLog.of(source.kb, source.closed.cases)
+    trial = RefitTrial(source.kb, log, fair_sample)
+    return log_figures(log, trial) | {"notes": [*closed_case_notes(source.closed), *trial_notes(log, trial)]}
+
+
+def _are_saved(cases: Sequence[str]) -> bool:
+    return any(map(saved_files, cases))
+
+
 def _are_phenopackets(cases: Sequence[str]) -> bool:
+    if _are_saved(cases):
+        return False
     return any(os.path.isdir(name) or Path(name).suffix.lower() == PHENOPACKET_SUFFIX for name in cases)
 
 
@@ -160,10 +196,15 @@ def _patient_source(kb: RuleBase, options: _CaseOptions) -> PatientSource:
 
 
 def _case_source(kb: RuleBase, options: _CaseOptions) -> CaseSource:
+    if _are_saved(options["cases"]):
+        if options["draw"] or options["given"] is not None:
+            raise click.UsageError("--draw and --given do not apply to saved consultations")
+        closed = read_closed_cases(kb, options["cases"], options["blank"], chosen_options(options))
+        return ClosedCaseSource(closed, options["folds"], options["seed"], options["fair_sample"])
     if _are_phenopackets(options["cases"]):
         return _patient_source(kb, options)
     if len(options["cases"]) > 1:
-        raise click.UsageError("name one table of cases; only phenopackets may be several")
+        raise click.UsageError("name one table of cases; only saved consultations and phenopackets may be several")
     if not options["cases"]:
         if options["folds"] or options["blank"] or chosen_options(options) != TableOptions():
             raise click.UsageError("--target, --column, --blank, --ignore, --sheet and --folds need a table of cases")
@@ -173,7 +214,7 @@ def _case_source(kb: RuleBase, options: _CaseOptions) -> CaseSource:
     table = CaseTable(options["cases"][0], options["blank"], chosen_options(options), kb)
     if options["folds"] is None:
         return TableSource(kb, table)
-    return FoldSource(kb, table, options["folds"], options["seed"])
+    return FoldSource(kb, table, options["folds"], options["seed"], options["fair_sample"] or None)
 
 
 def _open_command(source: str, settings: ReplaySettings, hypotheses: Sequence[str]) -> list[str]:

@@ -76,7 +76,7 @@ def fit_powers(cases: HeldOut, start: Powers = UNCALIBRATED) -> Powers:
         candidates.append(_descend(scores, candidates[1], [_YES, _NO, _BOTH, _FADING, _VALLEY._replace(no=0)]))
     best = start
     for candidate in candidates:
-        if _is_gain(scores(best) - scores(candidate)):
+        if is_gain(scores(best) - scores(candidate)):
             best = candidate
     return best
 
@@ -129,7 +129,7 @@ def _descend(scores: Callable[[Powers], Array], start: Powers, directions: Seque
     return best
 
 
-def _is_gain(gains: Array) -> bool:
+def is_gain(gains: Array) -> bool:
     """Whether the cases' gains in score are worth having, and more than chance would give."""
     if len(gains) < 2:
         return False

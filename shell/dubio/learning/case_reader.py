@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from dubio.formats.sheets.cells import cell_truth, is_placeholder, is_unknown, value_key, yes_no_marks
 from dubio.learning.case_table import MOST_REMEMBERED, CaseRow, CaseTable, cell_decimal
-from dubio.model.answers import Answer, parse_typed_answer
+from dubio.model.answers import Answer, Answers, parse_typed_answer
 from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
 from dubio.model.variables import NO, YES, Variable
@@ -50,6 +50,11 @@ class CaseReader:
         """The diagnosis as written. Empty if it is unknown, or if no one column holds it."""
         cell = "" if self.label_column is None else row.cells[self.label_column]
         return "" if is_unknown(cell) else cell
+
+    def has_new_diagnosis(self, row: CaseRow, known: Answers) -> bool:
+        """Whether the row, whose answers are `known`, has a diagnosis that the base lacks."""
+        label = self.label(row)
+        return bool(label) and fold(label) != NO_FAULT and not any(name in known for name in self.kb.hypotheses)
 
     def _cell_answers(self, row: CaseRow) -> dict[str, Answer]:
         answers = {}

@@ -6,7 +6,7 @@ from typing import Any
 
 from dubio.consultation.consultation import Consultation
 from dubio.formats.files import shell_command
-from dubio.learning.evaluation.accuracy import Credit
+from dubio.learning.accuracy import Credit
 from dubio.learning.evaluation.calibration import calibration_error, reliability
 from dubio.learning.evaluation.intervals import paired_interval, wilson_interval
 from dubio.learning.evaluation.notes import case_name, evaluation_notes, origin

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from dubio.learning.evaluation.running import CaseEvaluation
-from dubio.learning.evaluation.sources import CaseSource, DrawnSource, FoldSource, PatientSource, TableSource
+from dubio.learning.evaluation.sources import (
+    CaseSource,
+    ClosedCaseSource,
+    DrawnSource,
+    FoldSource,
+    PatientSource,
+    TableSource,
+)
 from dubio.learning.report import reading_notes
 from dubio.support.wording import listing, percent, plural
 
@@ -17,6 +24,9 @@ def origin(source: CaseSource) -> str:
     if isinstance(source, PatientSource):
         findings = "every observed finding" if source.given is None else plural(source.given, "observed finding")
         return f"from phenopackets, each with {findings} volunteered"
+    if isinstance(source, ClosedCaseSource):
+        in_folds = f", in {source.folds} folds, each on a base refitted without it" if source.folds else ""
+        return f"from {listing(source.closed.sources)}{in_folds}"
     if isinstance(source, FoldSource):
         fitted = "learned afresh" if source.learns_afresh else "refitted"
         return f"from {source.table.file}, in {source.folds} folds, each on a base {fitted} without it"
@@ -27,6 +37,8 @@ def origin(source: CaseSource) -> str:
 def case_name(source: CaseSource, number: int) -> str:
     if isinstance(source, PatientSource):
         return source.packets[number].id
+    if isinstance(source, ClosedCaseSource):
+        return source.closed.cases[number].name
     return f"Case {number}" if isinstance(source, DrawnSource) else f"Line {number}"
 
 
@@ -40,16 +52,25 @@ def evaluation_notes(evaluation: CaseEvaluation) -> Iterator[str]:
         yield f"{reasoner} had no answer in {cases}, which count as misses. The first: {problem}"
     if sums.unanswered > _OFTEN_UNANSWERED * sums.asked:
         share = percent(sums.unanswered / sums.asked)
-        silence = "a record's silence" if isinstance(evaluation.source, PatientSource) else "a blank cell"
-        yield f"The answer to {share} of the questions was unknown. If {silence} means more, say so with --blank."
+        yield f"The answer to {share} of the questions was unknown. {_on_silence(evaluation.source)}"
     if evaluation.settings.by_misfits and "default" in evaluation.settings.reasoners:
         yield "Default logic ranks the diagnoses by the fewest assumptions that each must give up."
     if isinstance(evaluation.source, TableSource):
         yield from _table_notes(evaluation.source)
     elif isinstance(evaluation.source, PatientSource):
         yield from _patient_notes(evaluation.source)
+    elif isinstance(evaluation.source, ClosedCaseSource):
+        if evaluation.source.skipped:
+            yield f"Not replayed: {plural(evaluation.source.skipped, 'case')} in which nothing was wrong."
     else:
         yield "Drawn cases take the base's probabilities for the truth, so they favour the reasoner that uses them."
+
+
+def _on_silence(source: CaseSource) -> str:
+    if isinstance(source, ClosedCaseSource):
+        return "A closed case knows only what it was asked, which favours the order in which it was asked."
+    silence = "a record's silence" if isinstance(source, PatientSource) else "a blank cell"
+    return f"If {silence} means more, say so with --blank."
 
 
 def _patient_notes(source: PatientSource) -> Iterator[str]:

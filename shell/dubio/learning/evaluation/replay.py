@@ -13,8 +13,8 @@ from dubio.consultation.ask_if import closed_questions
 from dubio.consultation.consultation import Consultation
 from dubio.consultation.questions import backward_chaining_order
 from dubio.consultation.snapshot import Snapshot
-from dubio.learning.evaluation.accuracy import Credit, credit, leaders
-from dubio.learning.evaluation.diagnoses import RankedDiagnoses
+from dubio.learning.accuracy import Credit, credit, leaders
+from dubio.learning.diagnoses import RankedDiagnoses
 from dubio.model.answers import Answer, Answers
 from dubio.model.assignments import format_assignment
 from dubio.model.rulebase import RuleBase

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dubio.learning.evaluation.figures import EvaluationFigures
+from dubio.learning.refitting.report import log_blocks
 from dubio.model.document import Block, Document, Grid, Heading, Item, Outline, Paragraph, Plot, Series
 from dubio.support.wording import amount, listing, percent, plural
 
@@ -16,6 +17,7 @@ _LEAST_PLOTTED_CASES = 5  # in a bin of belief, below which its point would be n
 def evaluation_document(title: str, figures: EvaluationFigures, with_commands: bool = True) -> Document:
     """The whole report. A terminal prints `case_commands` apart, since a wrapped command cannot be pasted."""
     blocks = [
+        *_closed_cases(figures),
         *_opening(figures),
         *_accuracy(figures),
         *_curves(figures),
@@ -30,6 +32,13 @@ def case_commands(figures: EvaluationFigures) -> Iterator[str]:
     """For each listed case on which the reasoners disagree, the command that opens it, under a shell comment."""
     for case in figures["parted"]["first"]:
         yield f"\n# {case['case']}\n{case['command']}"
+
+
+def _closed_cases(figures: EvaluationFigures) -> Iterator[Block]:
+    if closed := figures.get("closed_cases"):
+        yield Paragraph(f"{plural(closed['cases'], 'closed case')}.")
+        yield from log_blocks(closed)
+        yield Heading("The consultations, replayed")
 
 
 def _opening(figures: EvaluationFigures) -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""Where the cases of an evaluation come from: a table, the folds of a table, phenopackets, or the base itself."""
+"""Where the cases of an evaluation come from: a table or its folds, closed cases, phenopackets, or the base itself."""
 
 import random
 from abc import ABC, abstractmethod
@@ -12,14 +12,17 @@ from numpy.typing import NDArray
 
 from dubio.consultation.consultation import Consultation
 from dubio.formats.phenopackets import PatientReader, Phenopacket
-from dubio.learning.case_reader import NO_FAULT, CaseReader
+from dubio.learning.case_log import CaseLog, LoggedCase, table_cases
+from dubio.learning.case_reader import CaseReader
 from dubio.learning.case_table import CaseRow, CaseTable, was_learned
-from dubio.learning.columns import read_training_set
-from dubio.learning.cross_validation import stratified_folds
-from dubio.learning.em import answer_columns, refit
-from dubio.learning.evaluation.diagnoses import RankedDiagnoses
+from dubio.learning.closed_cases import ClosedCases
+from dubio.learning.columns import Codes, read_training_set
+from dubio.learning.cross_validation import FOLDS, stratified_folds
+from dubio.learning.diagnoses import RankedDiagnoses
 from dubio.learning.evaluation.replay import LabelledCase
 from dubio.learning.naive_bayes import learn
+from dubio.learning.refitting.trust import FoldedLog
+from dubio.learning.refitting.validation import folds_by_diagnosis
 from dubio.model.answers import Answer
 from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
@@ -72,11 +75,9 @@ class TableSource(CaseSource):
         diagnoses = RankedDiagnoses(Consultation(kb, ()).panel)
         for row in rows:
             known = reader.answers(row)
-            label = reader.label(row)
-            unseen_diagnosis = label and fold(label) != NO_FAULT and not any(name in known for name in kb.hypotheses)
-            if unseen_diagnosis or diagnoses.true_in(known):
+            if reader.has_new_diagnosis(row, known) or diagnoses.true_in(known):
                 given = [reader.variables[column].name for column in row.given if column in reader.variables]
-                yield LabelledCase(row.location.line, known, given, label)
+                yield LabelledCase(row.location.line, known, given, reader.label(row))
             else:
                 self.skipped += 1
 
@@ -84,11 +85,12 @@ class TableSource(CaseSource):
 class FoldSource(TableSource):
     """Cross-validation: the rows of each fold are tried on a base that was learned, or refitted, without them."""
 
-    def __init__(self, kb: RuleBase, table: CaseTable, folds: int, seed: int) -> None:
+    def __init__(self, kb: RuleBase, table: CaseTable, folds: int, seed: int, fair: bool | None = None) -> None:
         super().__init__(kb, table)
         if folds > self.size:
             raise table.refuse(f"{folds} folds need at least as many cases, and there are {self.size}")
         self.folds = folds
+        self._fair = fair
         # The cases chose a learned base's rules too, so refitting only its numbers would flatter it.
         self.learns_afresh = was_learned(kb)
         _, labels = np.unique([fold(self.reader.label(row)) for row in table.rows()], return_inverse=True)
@@ -114,10 +116,54 @@ class FoldSource(TableSource):
 
     def _refitted_bases(self) -> Iterator[RuleBase]:
         reader = CaseReader(self.table, self.kb)  # not `self.reader`, or unseen values would count twice
-        columns = answer_columns(self.kb, map(reader.answers, self.table.rows()))
-        for held_out in range(self.folds):
-            training = self._fold_of_row != held_out
-            yield refit(self.kb, {name: codes[training] for name, codes in columns.items()}).kb
+        return _refitted_bases(self.kb, list(table_cases(reader)), self._fold_of_row, self.folds, self._fair)
+
+
+class ClosedCaseSource(CaseSource):
+    """Closed consultations, tried on the base as it is or, with `folds`, on a base that was refitted without each."""
+
+    def __init__(self, closed: ClosedCases, folds: int | None, seed: int, fair: bool) -> None:
+        self.kb = closed.kb
+        self.closed = closed
+        self.folds = folds
+        self._seed = seed
+        self._fair = fair
+        diagnoses = RankedDiagnoses(Consultation(self.kb, ()).panel)
+        self._scored = [bool(case.new_faults or diagnoses.true_in(case.known)) for case in closed.cases]
+        self.size = sum(self._scored)
+        self.skipped = len(closed.cases) - self.size
+        if not self.size:
+            raise InputError("no closed case has a fault to find")
+        if folds and folds > self.size:
+            raise InputError(f"{folds} folds need at least as many cases, and there are {self.size}")
+
+    def batches(self) -> Iterator[CaseBatch]:
+        cases = self.closed.cases
+        if self.folds is None:
+            yield self.kb, self._cases(range(len(cases)))
+            return
+        every_case = CaseLog.of(self.kb, (LoggedCase(case.name, case.known) for case in cases))
+        fold_of_case = folds_by_diagnosis(self.kb, every_case, self.folds, self._seed)
+        for held_out, kb in enumerate(_refitted_bases(self.kb, cases, fold_of_case, self.folds, self._fair)):
+            yield kb, self._cases(np.flatnonzero(fold_of_case == held_out).tolist())
+
+    def _cases(self, numbers: Iterable[int]) -> Iterator[LabelledCase]:
+        for number in numbers:
+            case = self.closed.cases[number]
+            if self._scored[number]:
+                yield LabelledCase(number, case.known, (), " + ".join(case.new_faults))
+
+
+def _refitted_bases(
+    kb: RuleBase, cases: Sequence[LoggedCase], fold_of_case: Codes, folds: int, fair: bool | None
+) -> Iterator[RuleBase]:
+    """For each fold, the base refitted without it, at a trust that is also chosen without it."""
+    for held_out in range(folds):
+        log = CaseLog.of(kb, compress(cases, fold_of_case != held_out))
+        if len(log):
+            yield FoldedLog(kb, log, folds_by_diagnosis(kb, log, FOLDS, seed=0), fair).refit()[0].kb
+        else:
+            yield kb
 
 
 class PatientSource(CaseSource):

@@ -6,7 +6,7 @@ import pytest
 
 from dubio.formats.rules.reader import parse
 from dubio.learning.columns import MISSING
-from dubio.learning.em import refit
+from dubio.learning.refitting.em import CompiledCases, Em
 from dubio.model.answers import Answer
 from dubio.model.errors import InputError
 from dubio.reasoners.probability.model import ProbabilityModel
@@ -28,6 +28,11 @@ rules:
   - {{if: drug, causes: not pain, strength: {}}}
   - {{if: drug, then: colour is not pale, strength: {}}}
 """
+
+
+def refit(kb, cases, trust=2, most_rounds=500):
+    count = len(next(iter(cases.values())))
+    return Em(CompiledCases(kb, cases), np.ones(count)).refit(trust, 1e-6 * count, most_rounds)
 
 
 def drawn(kb, count, missing, hidden=(), seed=0):
@@ -67,6 +72,29 @@ def test_complete_cases_give_their_frequencies_with_the_trusted_numbers_added():
     refitted = refit(kb, cases, trust=2).kb
     assert refitted.prior("a")[0] == 0.9 and refitted.variables["c"].prior is None
     assert [row.p[0] for row in refitted.variables["b"].table.rows] == [0.7, 0.123456]
+
+
+def test_weights_count_as_repeated_cases_and_a_held_out_case_is_still_scored():
+    kb = parse(BASE.format(0.3, 0.9, 0.8, 0.85, 0.7, 0.75, 0.6, 0.4))
+    cases, weights = drawn(kb, 30, 0.3, ["swelling"]), np.arange(30) % 3
+    em = Em(CompiledCases(kb, cases), weights.astype(float))
+    each = [brute_likelihood(kb, {name: codes[[case]] for name, codes in cases.items()}) for case in range(6)]
+    assert em.log_likelihoods[:6] == pytest.approx(each)
+    repeated = refit(kb, {name: codes.repeat(weights) for name, codes in cases.items()}, most_rounds=3)
+    assert em.run(2, 0, most_rounds=3) == pytest.approx(repeated.log_likelihoods)
+
+
+def test_a_rare_fault_that_no_case_had_is_not_ruled_out():
+    # Its 0.01 counts as 4 / (4 * 0.01 * 0.99) = 101 cases, of which 1.01 had it.
+    refitted = refit(parse("variables: {a: {prior: 0.01}}"), {"a": np.ones(200, np.int32)}, trust=4).kb
+    assert refitted.prior("a")[0] == pytest.approx(1.01 / 301, rel=0.01)
+
+
+def test_a_number_that_the_cases_bear_out_stays_as_it_was_written():
+    kb = parse("variables: {a: {prior: 0.5}, b: {prior: 0}}\nrules: [{if: a, causes: b, strength: 0.8}]")
+    cases = {"a": np.int32([0] * 21 + [1] * 20), "b": np.int32([0] * 17 + [1] * 24)}
+    refitted = refit(kb, cases).kb
+    assert refitted.rules == kb.rules and refitted.variables["a"] is kb.variables["a"]
 
 
 def test_a_certainty_stays_unless_a_case_contradicts_it():

@@ -4,7 +4,7 @@ import pytest
 
 from dubio.formats.loading import load
 from dubio.formats.rules.reader import parse
-from dubio.learning.rewriting import refitted_text
+from dubio.learning.refitting.rewriting import refitted_text
 from dubio.model.errors import InputError
 
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from dubio.learning.evaluation.accuracy import credit
+from dubio.learning.accuracy import credit
 
 
 @pytest.mark.parametrize("seed", range(30))

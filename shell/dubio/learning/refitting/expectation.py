@@ -48,8 +48,13 @@ class _Gap(NamedTuple):
     """The distinct cases that share a gap, and the families that it touches."""
 
     order: _Names  # the unknown variables, in the order of elimination
-    weights: Array  # how many cases each distinct one stands for
+    cases: Indices
+    places: Indices  # which of the distinct cases each of those is
     lookups: list[_Lookup]
+
+    def factors(self, logs: Mapping[str, Array]) -> list[Factor]:
+        """A factor for each family, with an axis for the distinct cases."""
+        return [Factor(lookup.unknown, logs[lookup.variable].take(lookup.entries)) for lookup in self.lookups]
 
 
 class ExpectationStep:
@@ -62,30 +67,43 @@ class ExpectationStep:
         """`order` has each variable after its parents, and `cases` has a column for each."""
         self._kb = kb
         self._cases = cases
+        self._case_count = len(cases[order[0]])
         self._cells = 0
         self._sizes = {name: len(kb.variables[name].values) for name in order}
         self._families = {name: (*kb.parents[name], name) for name in order}
         counted = self._counted_cases(order)
         gaps = [self._fully_known(name, counted[name]) for name in order]
         gaps += [self._gap(unknown, names, rows) for (unknown, names), rows in self._find_gaps(counted).items()]
-        self._gaps = [gap for gap in gaps if len(gap.weights)]
+        self._gaps = [gap for gap in gaps if len(gap.cases)]
         lookups: defaultdict[str, list[_Lookup]] = defaultdict(list)
         for gap in self._gaps:
             for lookup in gap.lookups:
                 lookups[lookup.variable].append(lookup)
         self.settings = {name: self._number_rows(name, own) for name, own in lookups.items()}
 
-    def counts(self, logs: Mapping[str, Array]) -> tuple[dict[str, Array], float]:
+    def by_gap(self, weights: Array) -> list[Array]:
+        """The weight of each gap's distinct cases, given that of each case. A case of weight 0 is held out."""
+        return [np.bincount(gap.places, weights[gap.cases]).astype(float) for gap in self._gaps]
+
+    def counts(self, logs: Mapping[str, Array], weights_by_gap: Sequence[Array]) -> tuple[dict[str, Array], float]:
         """Given the logarithms of the tables: the expected count of each entry, and the cases' log likelihood."""
         counts = {name: np.zeros(table.shape) for name, table in logs.items()}
         log_likelihood = 0.0
-        for gap in self._gaps:
-            factors = [Factor(lookup.unknown, logs[lookup.variable].take(lookup.entries)) for lookup in gap.lookups]
-            expected, log_evidence = _expected_counts(factors, gap.order, gap.weights)
-            log_likelihood += float(gap.weights @ log_evidence)
+        for gap, weights in zip(self._gaps, weights_by_gap, strict=True):
+            if not weights.any():
+                continue
+            expected, log_evidence = _expected_counts(gap.factors(logs), gap.order, weights)
+            log_likelihood += float(weights @ log_evidence)
             for lookup, own in zip(gap.lookups, expected, strict=True):
                 np.add.at(counts[lookup.variable].reshape(-1), lookup.entries.ravel(), own.ravel())
         return counts, log_likelihood
+
+    def log_likelihoods(self, logs: Mapping[str, Array]) -> Array:
+        """Given the logarithms of the tables: each case's log likelihood."""
+        total = np.zeros(self._case_count)
+        for gap in self._gaps:
+            total[gap.cases] += product(eliminate(gap.factors(logs), gap.order), ()).table[gap.places]
+        return total
 
     def _counted_cases(self, order: Sequence[str]) -> dict[str, Mask]:
         """For each variable, the cases that know it or a descendant. The rest tell nothing, and would slow EM down."""
@@ -122,7 +140,7 @@ class ExpectationStep:
     def _gap(self, unknown: _Names, names: _Names, rows: list[int]) -> _Gap:
         """The gap of these unknown variables in the families of `names`, in these cases."""
         members = list(dict.fromkeys(member for name in names for member in self._families[name]))
-        distinct, places = _distinct_rows(np.stack([self._cases[member][rows] for member in members], axis=1))
+        distinct, places = distinct_rows(np.stack([self._cases[member][rows] for member in members], axis=1))
         columns = dict(zip(members, distinct.T, strict=True))
         scopes = [[member for member in self._families[name] if member in unknown] for name in names]
         try:
@@ -142,13 +160,13 @@ class ExpectationStep:
             for place, member in enumerate(family):
                 values[..., place] = axes[scope.index(member)] if member in scope else columns[member][case]
             lookups.append(_Lookup(name, scope, values))
-        return _Gap(order, np.bincount(places).astype(float), lookups)
+        return _Gap(order, np.array(rows, np.intp), places, lookups)
 
     def _number_rows(self, name: str, lookups: Sequence[_Lookup]) -> ValueArrays:
         """Lists a variable's settings, and turns its lookups' spelt-out values into indices into its table."""
         spelt_out = [lookup.entries.reshape(-1, len(self._families[name])) for lookup in lookups]
         values = np.concatenate(spelt_out)
-        settings, rows = _distinct_rows(values[:, :-1])
+        settings, rows = distinct_rows(values[:, :-1])
         indices = rows * self._sizes[name] + values[:, -1]
         for lookup, span in zip(lookups, spans(map(len, spelt_out)), strict=True):
             lookup.entries = indices[span].reshape(lookup.entries.shape[:-1])
@@ -176,7 +194,7 @@ def _expected_counts(factors: Sequence[Factor], order: _Names, weights: Array) -
     return [expected[factor].table for factor in factors], product(constants, ()).table
 
 
-def _distinct_rows(rows: NDArray[np.integer]) -> tuple[NDArray[np.integer], Indices]:
+def distinct_rows(rows: NDArray[np.integer]) -> tuple[NDArray[np.integer], Indices]:
     """The distinct rows, and which one each row is. Sorting one number a row is many times faster than `np.unique`."""
     keys = np.zeros(len(rows), np.int64)
     for column in rows.T:

@@ -1,7 +1,8 @@
 """The M step: better numbers for one variable's table, or for its prior and rules, given expected counts.
 
-The file's own numbers act as a Dirichlet prior: each distribution and strength counts as `trust` imagined cases.
-A probability of 0 or 1 stays as it is, unless a case contradicts it.
+The file's own numbers act as a Dirichlet prior. A probability of one half counts as `trust` imagined cases, and a
+probability p as trust / 4p(1 - p), so that the odds of every number are equally in doubt. With the same count for all,
+a few cases without a rare fault would all but rule it out. A probability of 0 or 1 stays, unless a case contradicts it.
 """
 
 from abc import ABC, abstractmethod
@@ -26,6 +27,7 @@ _MOST_HALVINGS = 10  # of a step that makes the fit worse
 _RIDGE = 1e-7  # keeps the information matrix invertible where no case bears on a number
 _LEAST_DOUBT = 1e-9  # how near to 0 or 1 a fitted number may come
 _UNCHANGED = 1e-9  # a number that moved less than this is written as it was
+_CHANCE_MOVE = 0.5  # in standard errors; a trusted number that moved less than this is also written as it was
 _TINY = 1e-300
 
 
@@ -33,6 +35,7 @@ class FittedCpd(ABC):
     """One variable's conditional probability distribution (CPD), while EM fits its numbers."""
 
     table: Array  # a row for each setting of the parents that a case may have had, and a column for each value
+    trust: float = 0.0
 
     @abstractmethod
     def maximise(self, counts: Array) -> None:
@@ -51,18 +54,17 @@ class FittedCpd(ABC):
         """The variable with its new numbers, and the replacement for each of its rules that has changed."""
 
 
-def fitted_cpd(kb: RuleBase, name: str, settings: ValueArrays, trust: float) -> FittedCpd:
+def fitted_cpd(kb: RuleBase, name: str, settings: ValueArrays) -> FittedCpd:
     """A variable's CPD with the base's numbers, over these settings of its parents."""
     kind = _RuleCpd if kb.rules_for(name) else _TableCpd
-    return kind(kb, name, settings, trust)
+    return kind(kb, name, settings)
 
 
 class _TableCpd(FittedCpd):
     """A table, whose best rows are relative frequencies. A prior without rules is a table of one row."""
 
-    def __init__(self, kb: RuleBase, name: str, settings: ValueArrays, trust: float) -> None:
+    def __init__(self, kb: RuleBase, name: str, settings: ValueArrays) -> None:
         self.variable = kb.variables[name]
-        self.trust = trust
         match self.variable.table:
             case RowTable(rows):
                 self.original = np.array([row.p for row in rows])
@@ -74,38 +76,51 @@ class _TableCpd(FittedCpd):
             case _:
                 self.original = np.array([kb.prior(name)])
                 self.row_of_setting = np.zeros(1, int)
-        self.imagined = self.original
-        self._set_rows(self.original)
+        self._start_from(self.original)
 
     def maximise(self, counts: Array) -> None:
         observed = np.where(self.rows > 0, self._sum_by_row(counts), 0)
-        weights = observed + self.trust * self.imagined
+        weights = observed + self.trust * self.worth * self.imagined
+        self.cases = weights.sum(1)
         has_cases = observed.any(1, keepdims=True)
         self._set_rows(np.divide(weights, weights.sum(1, keepdims=True), out=self.rows.copy(), where=has_cases))
 
     def log_prior(self) -> float:
-        return _log_likelihood(self.trust * self.imagined, self.rows)
+        return _log_likelihood(self.trust * self.worth * self.imagined, self.rows)
 
     def make_possible(self, entries: NDArray[np.bool_]) -> None:
-        self.imagined = _with_doubt(self.rows, self._sum_by_row(entries.astype(float)) > 0)
-        self._set_rows(self.imagined)
+        self._start_from(_with_doubt(self.rows, self._sum_by_row(entries.astype(float)) > 0))
 
     def rounded(self) -> tuple[Variable, Mapping[Rule, Rule]]:
-        moved = ~np.isclose(self.rows, self.original, rtol=_UNCHANGED, atol=0).all(1)
+        fitted = self.rows
+        if self.trust:
+            chi_squared = self.cases * ((fitted - self.imagined) ** 2 / np.maximum(fitted, _TINY)).sum(1)
+            fitted = np.where(chi_squared[:, None] < _CHANCE_MOVE**2, self.imagined, fitted)
+        moved = ~np.isclose(fitted, self.original, rtol=_UNCHANGED, atol=0).all(1)
+        if not moved.any():
+            return self.variable, {}
         distributions = [
             round_distribution(new) if has_moved else tuple(old)
-            for new, old, has_moved in zip(self.rows, self.original.tolist(), moved, strict=True)
+            for new, old, has_moved in zip(fitted, self.original.tolist(), moved, strict=True)
         ]
         variable = self.variable
         match variable.table:
             case RowTable(rows):
-                new_rows = tuple(replace(row, p=p) for row, p in zip(rows, distributions, strict=True))
+                changes = zip(rows, distributions, moved, strict=True)
+                new_rows = tuple(replace(row, p=p) if has_moved else row for row, p, has_moved in changes)
                 variable = replace(variable, table=RowTable(new_rows))
             case DenseTable(parents, p):
                 variable = replace(variable, table=DenseTable(parents, np.reshape(distributions, p.shape)))
-            case None if moved[0] and not variable.decision:
+            case None if not variable.decision:
                 variable = replace(variable, prior=distributions[0])
         return variable, {}
+
+    def _start_from(self, rows: Array) -> None:
+        """Takes these rows as the current and the imagined ones."""
+        self.imagined = rows
+        self.worth = _worth(rows.max(1, keepdims=True))
+        self.cases = np.zeros(len(rows))  # real and imagined, behind each row at the last M step
+        self._set_rows(rows)
 
     def _set_rows(self, rows: Array) -> None:
         self.rows = rows  # as the file has them, so several settings may share one
@@ -127,10 +142,9 @@ class _RuleCpd(FittedCpd):
     strengths: Array
     prior: Array
 
-    def __init__(self, kb: RuleBase, name: str, settings: ValueArrays, trust: float) -> None:
+    def __init__(self, kb: RuleBase, name: str, settings: ValueArrays) -> None:
         self.variable = kb.variables[name]
         self.rules = kb.rules_for(name)
-        self.trust = trust
         self.applies = np.array([_holds_in_each(rule.body, settings) for rule in self.rules]).T  # by setting and rule
         self.original_prior = np.array(kb.prior(name))
         self._start_from(np.array([rule.strength for rule in self.rules]), self.original_prior)
@@ -159,20 +173,36 @@ class _RuleCpd(FittedCpd):
         self._start_from(self.strengths, _with_doubt(self.prior, still_impossible))
 
     def rounded(self) -> tuple[Variable, Mapping[Rule, Rule]]:
+        strengths, prior = self._without_chance_moves() if self.trust else (self.strengths, self.prior)
         rules = {
             rule: replace(rule, strength=round_probability(strength))
-            for rule, strength in zip(self.rules, self.strengths.tolist(), strict=True)
+            for rule, strength in zip(self.rules, strengths.tolist(), strict=True)
             if abs(strength - rule.strength) > _UNCHANGED
         }
         holds_none_by_default = self.variable.none_value is not None  # which a written prior would undo
-        if holds_none_by_default or np.allclose(self.prior, self.original_prior, rtol=_UNCHANGED, atol=0):
+        if holds_none_by_default or np.allclose(prior, self.original_prior, rtol=_UNCHANGED, atol=0):
             return self.variable, rules
-        return replace(self.variable, prior=round_distribution(self.prior)), rules
+        return replace(self.variable, prior=round_distribution(prior)), rules
+
+    def _without_chance_moves(self) -> tuple[Array, Array]:
+        """The strengths and the prior, each put back unless it has moved by more than chance would readily give."""
+        count = len(self.rules)
+        moves = _log_odds(self.strengths) - _log_odds(self.imagined_strengths)
+        by_chance = moves**2 * self.information.diagonal()[:count] < _CHANCE_MOVE**2
+        strengths = np.where(by_chance, self.imagined_strengths, self.strengths)
+        move = np.log(np.maximum(self.prior, _TINY) / np.maximum(self.imagined_prior, _TINY))
+        if move @ self.information[count:, count:] @ move < _CHANCE_MOVE**2:
+            return strengths, self.imagined_prior
+        return strengths, self.prior
 
     def _start_from(self, strengths: Array, prior: Array) -> None:
         """Takes these numbers as the current and the imagined ones. Rules are regrouped, as strict ones go apart."""
         self.strengths = self.imagined_strengths = strengths
         self.prior = self.imagined_prior = prior
+        self.worth = _worth(np.append(strengths, np.full(len(prior), prior.max())))  # by parameter
+        self.information = np.zeros((len(self.worth), len(self.worth)))  # Fisher's, at the last M step
+        strength_worth = self.worth[: len(strengths)]
+        self.imagined_counts = np.append(self.worth * np.append(strengths, prior), strength_worth * (1 - strengths))
         rules = [replace(rule, strength=s) for rule, s in zip(self.rules, strengths.tolist(), strict=True)]
         groups = rule_groups(self.variable, rules)
         self.groups = list(groups)
@@ -198,8 +228,10 @@ class _RuleCpd(FittedCpd):
         information = (jacobian * (cases_of_setting / probabilities)) @ jacobian.T
 
         imagined = np.append(self.imagined_strengths, self.imagined_prior)
-        gradient += self.trust * (imagined - np.append(self.strengths, self.prior))
-        information += np.diag(self.trust * np.append(self.strengths * (1 - self.strengths), self.prior) + _RIDGE)
+        cases = self.trust * self.worth
+        gradient += cases * (imagined - np.append(self.strengths, self.prior))
+        information += np.diag(cases * np.append(self.strengths * (1 - self.strengths), self.prior) + _RIDGE)
+        self.information = information
         step: Array = np.linalg.solve(information, gradient)
         step *= _LONGEST_STEP / max(_LONGEST_STEP, abs(step).max())
         return step
@@ -226,8 +258,17 @@ class _RuleCpd(FittedCpd):
         return np.where(self.strengths == 1, 1, strengths), prior / prior.sum()
 
     def _log_prior_at(self, strengths: Array, prior: Array) -> float:
-        imagined = np.concatenate([self.imagined_strengths, self.imagined_prior, 1 - self.imagined_strengths])
-        return _log_likelihood(self.trust * imagined, np.concatenate([strengths, prior, 1 - strengths]))
+        return _log_likelihood(self.trust * self.imagined_counts, np.concatenate([strengths, prior, 1 - strengths]))
+
+
+def _worth(probabilities: Array) -> Array:
+    """How many imagined cases each probability counts as, at a trust of 1. A certainty is not fitted, and gets 1."""
+    variances = probabilities * (1 - probabilities)
+    return np.asarray(0.25 / np.where(variances > 0, variances, 0.25))
+
+
+def _log_odds(probabilities: Array) -> Array:
+    return np.asarray(np.log(np.maximum(probabilities, _TINY)) - np.log(np.maximum(1 - probabilities, _TINY)))
 
 
 def _holds_in_each(condition: Condition, settings: ValueArrays) -> NDArray[np.bool_]:

@@ -1,6 +1,6 @@
 """The calibration of a refitted base, whatever its structure: each fold's cases are tried on a refit without them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import compress, islice
 
@@ -8,47 +8,41 @@ import numpy as np
 
 from dubio.learning.calibration import UNCALIBRATED, HeldOut, Powers, fit_powers, rehearse
 from dubio.learning.columns import MISSING, Codes
-from dubio.learning.cross_validation import FOLDS, stratified_folds
-from dubio.learning.em import refit
 from dubio.learning.estimation import ValueAxis
 from dubio.model.calibration import Calibration
-from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.probability.calibration import answer_counts, log_likelihoods
 from dubio.reasoners.probability.engine import ZeroProbability
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.problem import Problem
+from dubio.support.progress import progress
 
 _FEWEST_CASES = 20  # with a diagnosis
 _MOST_CASES = 1000  # each takes six inferences
 _LEAST_CHANCE = 1e-12  # keeps a rehearsal going after an answer that no diagnosis allows
 
 
-def recalibrate(
-    kb: RuleBase, columns: Mapping[str, Codes], trust: float, after_round: Callable[[], object] = lambda: None
-) -> Calibration | None:
-    """The calibration for the base once it is refitted to these cases. It is the base's own unless they show a gain."""
+def recalibrate(kb: RuleBase, folds: Iterable[tuple[RuleBase, Mapping[str, Codes]]]) -> Calibration | None:
+    """The calibration that held-out cases call for. It is the base's own unless they show a gain.
+
+    Each fold is a base that was fitted without some cases, and the columns of those cases.
+    """
     if len(kb.hypotheses) != 1:
         return kb.calibration
     (hypothesis,) = kb.hypotheses
-    labels = columns[hypothesis]
-    if np.count_nonzero(labels != MISSING) < _FEWEST_CASES:
-        return kb.calibration
-    fold_of_case = stratified_folds(labels, FOLDS, seed=0)
     rng = np.random.default_rng(0)
 
     def held_out_cases() -> Iterator[HeldOut]:
-        for fold in range(FOLDS):
-            training = {name: codes[fold_of_case != fold] for name, codes in columns.items()}
-            fitted = refit(replace(kb, calibration=None), training, trust, after_round).kb
-            rows = rng.permutation(np.flatnonzero((fold_of_case == fold) & (labels != MISSING)))[:_MOST_CASES]
-            yield from _tried(fitted, {name: codes[rows] for name, codes in columns.items()})
+        for fitted, columns in folds:
+            rows = rng.permutation(np.flatnonzero(columns[hypothesis] != MISSING))[:_MOST_CASES]
+            yield from _tried(replace(fitted, calibration=None), {name: codes[rows] for name, codes in columns.items()})
 
     try:
-        cases = list(islice(held_out_cases(), _MOST_CASES))
-    except (InputError, Problem):  # the whole table could be fitted, but a fold is beyond EM or exact inference
+        with progress("Calibrating"):
+            cases = list(islice(held_out_cases(), _MOST_CASES))
+    except Problem:  # beyond exact inference
         return kb.calibration
-    if not cases:
+    if len(cases) < _FEWEST_CASES:
         return kb.calibration
     own = kb.calibration
     start = Powers(own.yes, own.no, own.fading) if own else UNCALIBRATED
