@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from dubio.model.answers import Answers
-from dubio.model.conditions import ALWAYS, NEVER, Literal, simplify, variables_in
+from dubio.model.conditions import ALWAYS, NEVER, Condition, Literal, simplify, variables_in
 from dubio.model.rulebase import CF_THRESHOLD, RuleBase
 
 
@@ -18,11 +18,14 @@ class ClosedQuestions(NamedTuple):
 def closed_questions(kb: RuleBase, answers: Answers, names: Iterable[str]) -> ClosedQuestions:
     """Those of the named questions that are unanswered, and that their `ask_if` keeps from being asked."""
     closed = ClosedQuestions({}, set())
+    rests: dict[int, Condition] = {}  # by identity: many questions share a condition, and it is slow to hash
     for name in names:
         condition = kb.variables[name].ask_if
         if condition is None or name in answers:
             continue
-        rest = simplify(condition, lambda literal: permits(answers, literal))
+        if id(condition) not in rests:
+            rests[id(condition)] = simplify(condition, lambda literal: permits(answers, literal))
+        rest = rests[id(condition)]
         if rest == NEVER:
             closed.dropped.add(name)
         elif rest != ALWAYS:
