@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from dubio.formats.rules.reader import parse
-from dubio.model.conditions import variables_in
+from dubio.model.conditions import And, variables_in
 from tests.benchmarks.harness import Result
 from tests.layered_bases import generate
 
@@ -24,8 +24,23 @@ _CASES = 20
 
 
 def firing(kb, rule):
-    """The answers that fire a `then` rule."""
-    return {part.variable: kb.variables[part.variable].values[min(part.values)] for part in rule.condition.parts}
+    """Answers to questions that fire a `then` rule, through the first rule for each of its other premises, or None."""
+    answers = {}
+    for part in rule.condition.parts:
+        variable = kb.variables[part.variable]
+        if variable.ask:
+            answers[variable.name] = variable.values[min(part.values)]
+            continue
+        backing = (firing(kb, own) for own in kb.rules_for(variable.name) if own.conclusion == part and _is_and(own))
+        if (found := next(filter(None, backing), None)) is None:
+            return None
+        answers |= found
+    return answers
+
+
+def _is_and(rule):
+    """Whether it is one of the layers' own rules. Those that cause signs or close loops read one variable."""
+    return isinstance(rule.condition, And)
 
 
 def options(answers):
@@ -36,10 +51,11 @@ def commands(folder, shape, size, seed):
     """The arguments of each command, by its name, for files that are written to the folder."""
     text = generate(shape, size, seed)
     kb = parse(text)
-    rules = [rule for rule in kb.rules if not rule.causal]
+    rules = [rule for rule in kb.rules if _is_and(rule)]
     questions = set(kb.questions)
     first, second, *others = (firing(kb, rule) for rule in rules if questions >= set(variables_in(rule.condition)))
-    deciding = next(rule for rule in rules if rule.conclusion.variable in kb.hypotheses and not rule.conclusion.negated)
+    concluding = (rule for rule in rules if rule.conclusion.variable in kb.hypotheses and not rule.conclusion.negated)
+    deciding = next(filter(None, (firing(kb, rule) for rule in concluding if rule.unless is None)))
     leader, rival = (str(kb.variables[name].literal(1)) for name in kb.hypotheses[:2])
     reasoners = ["cf"] if shape == "cycles" else ["cf", "bayes"]
     expect = {reasoner: {leader: [-1 if reasoner == "cf" else 0, 1]} for reasoner in reasoners}
@@ -63,7 +79,7 @@ def commands(folder, shape, size, seed):
         "check": ["check", base],
         "test": ["test", tested],
         "diff": ["diff", base, edited],
-        "sensitivity": ["sensitivity", *answered, *options(firing(kb, deciding))],
+        "sensitivity": ["sensitivity", base, *options(first | second | deciding)],
         "graph": ["graph", base],
         "convert": ["convert", base, str(folder / "base.xdsl"), "--force"],
         "disagree": ["disagree", base],

@@ -5,7 +5,7 @@ import pytest
 from dubio import Scale, Verdict
 from dubio.authoring.diff.cases import DiffCase
 from dubio.authoring.diff.compare import ReasonerDiff, compare
-from dubio.authoring.diff.diagnosis import assess
+from dubio.authoring.diff.diagnosis import Assessment, assess
 from dubio.authoring.diff.report import as_document
 from dubio.formats.rules.reader import parse
 
@@ -59,3 +59,14 @@ def test_out_of_time_it_still_runs_the_files_cases_and_says_what_is_left():
     diff = compare(parse(RULES), parse(RULES.replace("0.3", "0.9")), seconds=0)
     assert [case.name for case in diff.cases] == ["feverish"] and diff.left_over
     assert "The time ran out before" in str(as_document(diff, "old", "new").blocks)
+
+
+def test_a_move_with_no_bar_is_listed_only_where_it_changes_the_diagnosis():
+    def rough(cold, flu):
+        beliefs = {("cold", "yes"): cold, ("flu", "yes"): flu}
+        leaders = frozenset((candidate, "") for candidate, belief in beliefs.items() if belief > 0)
+        return Assessment(leaders, beliefs, dict.fromkeys(beliefs), exact=False)
+
+    part = ReasonerDiff("Certainty factor", Scale.CHANGE)
+    part.add(DiffCase("case", {}), rough(0.0, -1.0), rough(0.8, 0.0))
+    assert list(part.moves) == [("cold", "yes")]

@@ -18,6 +18,7 @@ class DiffCase(NamedTuple):
     earlier: Sequence[StageRecord] = ()
     location: Location | None = None
     simulated: bool = False
+    at_edit: bool = False  # whether it was drawn so that an edit applies
 
     @property
     def identity(self) -> str:

@@ -46,6 +46,10 @@ class DiagnosisChange(NamedTuple):
             return self.before, self.after
         return self.before - self.after, self.after - self.before
 
+    def concerns(self, candidate: NamedValue) -> bool:
+        """Whether the candidate is lost or gained."""
+        return any(candidate == named for side in self.lost_and_gained for named, _ in side or ())
+
 
 class BeliefMove(NamedTuple):
     """A belief in one candidate that differs between the two versions, in one case."""
@@ -81,14 +85,19 @@ class ReasonerDiff:
             return
         if not (before.exact and after.exact):
             self.sampled += 1
-        for move in _noticeable_moves(case, before, after):
-            if move.candidate not in self.moves or move.size > self.moves[move.candidate].size:
-                self.moves[move.candidate] = move
+        change = None
         if before.diagnosis != after.diagnosis:
-            if change := _change_beyond_noise(case, before, after):
+            change = _change_beyond_noise(case, before, after)
+            if change:
                 self.changes.append(change)
             else:
                 self.too_close += 1
+        for move in _noticeable_moves(case, before, after):
+            # With no bar to go by, any move may be noise: a rare value's derived CF can swing from -1 to 0.
+            if None in move.errors and not (change and change.concerns(move.candidate)):
+                continue
+            if move.candidate not in self.moves or move.size > self.moves[move.candidate].size:
+                self.moves[move.candidate] = move
 
     def largest_moves(self) -> list[BeliefMove]:
         """The largest move of each candidate, largest first."""

@@ -32,17 +32,17 @@ _HEAD_START = 0.7  # of the questions near a stratum's variable, in a random ord
 
 
 def simulated_cases(old: RuleBase, new: RuleBase, count: int, seed: int) -> list[DiffCase]:
-    """Up to `count` different cases, drawn from each base in turn."""
+    """Up to `count` different cases, drawn from each base in turn. Those at an edit come first, lest time run out."""
     from_new = _Simulator(new, old, seed).cases()
     from_old = _Simulator(old, new, seed + 1).cases()
     cases: dict[str, DiffCase] = {}
-    for answers in islice(chain.from_iterable(zip(from_new, from_old, strict=True)), _TRIES_PER_CASE * count):
+    for answers, at_edit in islice(chain.from_iterable(zip(from_new, from_old, strict=True)), _TRIES_PER_CASE * count):
         if answers:
-            case = DiffCase(f"simulated case {len(cases) + 1}", answers, simulated=True)
+            case = DiffCase(f"simulated case {len(cases) + 1}", answers, simulated=True, at_edit=at_edit)
             cases.setdefault(case.identity, case)
         if len(cases) == count:
             break
-    return list(cases.values())
+    return sorted(cases.values(), key=lambda case: not case.at_edit)
 
 
 class _Stratum(NamedTuple):
@@ -72,16 +72,16 @@ class _Simulator:
         for name in self._questions:
             self._has_finding |= self._is_unusual(name)
 
-    def cases(self) -> Iterator[Written]:
-        """Cases without end, for an edit and for a fault by turns. Each of those comes round in a random order."""
+    def cases(self) -> Iterator[tuple[Written, bool]]:
+        """Cases without end, for an edit (True) and for a fault by turns. Each comes round in a random order."""
         rounds = []
-        for strata in (self._edit_strata(), self._fault_strata()):
+        for strata, at_edit in ((self._edit_strata(), True), (self._fault_strata(), False)):
             if inhabited := [stratum for stratum in strata if len(stratum.worlds)]:
-                rounds.append(cycle(self._random.sample(inhabited, len(inhabited))))
+                rounds.append((cycle(self._random.sample(inhabited, len(inhabited))), at_edit))
         if not rounds:
-            rounds.append(cycle([_Stratum(np.arange(_WORLDS), None)]))
-        for next_strata in cycle(rounds):
-            yield self._case(next(next_strata))
+            rounds.append((cycle([_Stratum(np.arange(_WORLDS), None)]), False))
+        for next_strata, at_edit in cycle(rounds):
+            yield self._case(next(next_strata)), at_edit
 
     def _fault_strata(self) -> Iterator[_Stratum]:
         for name in self._kb.hypotheses:
