@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dubio.consultation.consultation import Consultation
-    from dubio.formats.loading import load
+    from dubio.consultation.storing import resume, save
+    from dubio.formats.loading import load, loads
     from dubio.model.errors import InputError
     from dubio.model.rulebase import RuleBase
     from dubio.reasoners.beliefs import Scale
@@ -13,7 +14,20 @@ if TYPE_CHECKING:
     from dubio.reasoners.protocol import Reasoner, Verdict
     from dubio.report.queries import Queries
 
-__all__ = ["Consultation", "InputError", "Problem", "Queries", "Reasoner", "RuleBase", "Scale", "Verdict", "load"]
+__all__ = [
+    "Consultation",
+    "InputError",
+    "Problem",
+    "Queries",
+    "Reasoner",
+    "RuleBase",
+    "Scale",
+    "Verdict",
+    "load",
+    "loads",
+    "resume",
+    "save",
+]
 
 # Imported on first use, so that `dubio --help` does not wait for NumPy.
 _HOMES = {
@@ -22,6 +36,9 @@ _HOMES = {
     "Queries": "report.queries",
     "RuleBase": "model.rulebase",
     "load": "formats.loading",
+    "loads": "formats.loading",
+    "resume": "consultation.storing",
+    "save": "consultation.storing",
     "Problem": "reasoners.problem",
     "Reasoner": "reasoners.protocol",
     "Scale": "reasoners.beliefs",

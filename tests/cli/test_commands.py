@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from dubio import Problem, Queries
 from dubio.cli.main import COMMANDS, main
-from dubio.consultation.saving import saved
+from dubio.consultation.folders import saved
 from dubio.formats.loading import bundled
 
 SNEEZE = "tests/cases/causes-sneeze.yaml"
@@ -91,12 +91,12 @@ def test_a_piped_consultation_is_saved_and_resumes():
     result = dubio(SNEEZE, typed="why\nno\nundo\nyes\n")
     assert "Is there a cat nearby? (yes, no)" in result.stdout and "cold: probability 62%" in result.stdout
     assert "cold: probability 12%" in dubio("--resume", typed="cat=yes\n").stdout
-    assert [entry.answered for entry in saved()] == [2]
+    assert [len(entry.case.answers) for entry in saved()] == [2]
 
 
 def test_a_pipe_stops_at_a_bad_answer_rather_than_giving_the_next_to_the_wrong_question():
     result = dubio(SNEEZE, typed="perhaps\nyes\n")
-    assert result.exit_code == 2 and not saved()
+    assert result.exit_code == 2 and not list(saved())
 
 
 @pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
@@ -208,7 +208,7 @@ def test_a_saved_consultation_is_not_read_as_rules(tmp_path, state_folder):
     dubio("nixon", "--save", path := tmp_path / "case.dubio", typed="")
     assert "is a saved consultation" in dubio("graph", path).stderr
     (state_folder / "gone.dubio").symlink_to(tmp_path / "absent")
-    assert not saved()
+    assert not list(saved())
 
 
 def test_a_figure_has_few_enough_rows_for_a_slide(tmp_path, monkeypatch):

@@ -60,3 +60,12 @@ def test_check_puts_a_doubtful_question_again(tmp_path):
     (path := tmp_path / "lamp.yaml").write_text(DARK_LAMP)
     said = dubio(path, "-arattle=no", "-asoot=yes", "-acold=yes", "-asilent=no", typed="check\nyes\nanswers\n").stdout
     assert said.count("“Rattle: no” does not fit") == 1 and "Does the bulb rattle? yes" in said
+
+
+def test_the_choice_of_reasoners_is_remembered_for_this_base_until_it_is_undone():
+    assert "Shown: bayes." in dubio("sneeze", typed="reasoners bayes\n").stdout
+    assert "Shown: bayes." in dubio("sneeze", typed="reasoners\n").stdout
+    assert "Shown: bayes, cf and default." in dubio("nixon", typed="reasoners\n").stdout
+    assert "Certainty" in dubio("run", "sneeze").stdout
+    dubio("sneeze", typed="reasoners usual\n")
+    assert "Shown: bayes, cf and default." in dubio("sneeze", typed="reasoners\n").stdout

@@ -4,8 +4,10 @@ import random
 import pytest
 
 import dubio
+from dubio import Consultation, InputError, loads
 from dubio.formats.rules.reader import parse
 from tests.random_bases import random_answers, random_base
+from tests.tui.driver import LOGGED_LAMP
 
 FAULTS = """
 variables:
@@ -91,3 +93,35 @@ def test_a_lone_hypothesis_that_is_ruled_out_is_an_answer_and_gets_no_advice():
     consultation.answer("hum", "no")
     conclusion = consultation.conclusion()
     assert conclusion.headline == "pump: no (>99%)" and [c.advice for c in conclusion.found] == [""]
+
+
+def test_a_log_answers_what_it_shows_and_leaves_conflicts_to_the_user():
+    consultation = Consultation(loads(LOGGED_LAMP))
+    consultation.answer("open", "no")
+    reading = consultation.read_log("boot\n  filament OPEN at 3\nsupply 12 V\nsupply 11.5 V\n")
+    assert consultation.written() == {"dark": "yes", "open": "no", "volts": "12"}
+    assert consultation.quotes() == {"volts": "supply 12 V"} and list(reading.answers) == ["volts"]
+    assert [answer.quote for answer in consultation.conflicts["open"]] == ["filament OPEN at 3"]
+    consultation.answer("open", "no")
+    assert not consultation.conflicts
+    assert consultation.undo() and list(consultation.conflicts) == ["open"]
+    assert consultation.undo() and consultation.written() == {"dark": "yes", "open": "no"}
+    assert not consultation.conflicts
+
+
+def test_a_tick_list_is_answered_and_taken_back_by_its_name():
+    consultation = Consultation(loads(LOGGED_LAMP))
+    consultation.answer("marks", ["rust"])
+    assert consultation.written() == {"dark": "yes", "marks_soot": "no", "marks_rust": "yes"}
+    for name, value in (("marks", True), ("marks", ["mould"]), ("open", ["yes"])):
+        with pytest.raises(InputError):
+            consultation.answer(name, value)
+    consultation.retract("marks")
+    assert consultation.written() == {"dark": "yes"}
+
+
+def test_the_files_reasoners_stand_unless_others_are_chosen():
+    kb = loads(f"reasoners: [bayes]\n{LOGGED_LAMP}")
+    assert list(Consultation(kb).panel.columns) == ["bayes"]
+    assert list(Consultation(kb, ["cf"]).panel.columns) == ["cf"]
+    assert list(Consultation("sneeze").panel.columns) == ["bayes", "cf", "default"]

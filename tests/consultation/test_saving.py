@@ -12,8 +12,9 @@ import pytest
 
 from dubio import Consultation, InputError, load
 from dubio.consultation.closure import Closure, TrueFault
+from dubio.consultation.folders import saved
 from dubio.consultation.saved_case import read_case
-from dubio.consultation.saving import ConsultationFile, saved
+from dubio.consultation.saving import ConsultationFile
 
 SNEEZE = Path("tests/cases/causes-sneeze.yaml").read_text()
 KEPT = Path(__file__).parent / "saved"  # never regenerated: these stand for the files that users have kept
@@ -37,7 +38,7 @@ def test_a_consultation_resumes_whole_and_only_its_owner_can_read_it(rules):
     resumed, remarks = ConsultationFile.resume(journal.path)
     assert (resumed.consultation.answers, remarks) == (journal.consultation.answers, [])
     assert journal.path.stat().st_mode & 0o777 == 0o600
-    assert [(entry.path, entry.answered) for entry in saved()] == [(journal.path, 3)]
+    assert [(entry.path, len(entry.case.answers)) for entry in saved()] == [(journal.path, 3)]
 
 
 def test_steps_of_time_and_repairs_resume():
@@ -164,7 +165,7 @@ def test_a_file_of_an_earlier_format_resumes_as_it_was_left_and_again_once_saved
         assert read_case(path).answers == left["answers"] and read_case(path).closure is None
         file.save()
         now = json.loads(path.read_bytes())
-        assert (now["format"], now["earlier"], now["reasoners"]) == (2, left["earlier"], left["reasoners"])
+        assert (now["format"], now["earlier"], now["reasoners"]) == (3, left["earlier"], left["reasoners"])
 
 
 LAMP = """

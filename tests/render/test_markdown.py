@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dubio.model.document import Document, Paragraph
+from dubio.model.document import Document, Item, Outline, Paragraph
 from dubio.render.markdown import to_markdown
 from dubio.support.wording import printable
 from tests.render.samples import AWKWARD, everywhere
@@ -30,3 +30,10 @@ def test_markdown_reads_back_as_the_same_text(text):
 def test_markdown_leaves_harmless_text_readable():
     text = "-0.74 for low_fuel, <1% if volts < 12 & rising"
     assert to_markdown(Document("", [Paragraph(text)])) == text + "\n"
+
+
+def test_steps_keep_their_lines_and_addresses_are_links():
+    advice = "Do this:\n1. Open *it*.\n2. See https://example.org/a_b_?c=1&d;."
+    html = MarkdownIt("commonmark").render(to_markdown(Document("", [Outline([Item(advice)])])))
+    link = '<a href="https://example.org/a_b_?c=1&amp;d">https://example.org/a_b_?c=1&amp;d</a>'
+    assert f"<li>Do this:<br />\n1. Open *it*.<br />\n2. See {link};.</li>" in html

@@ -4,8 +4,8 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from dubio.model.document import Bars, Grid, Item, Outline
-from dubio.render.terminal import plain_lines, render
+from dubio.model.document import Bars, Document, Grid, Item, Outline, Paragraph
+from dubio.render.terminal import plain_lines, render, styled, to_text
 from dubio.support.wording import printable
 from tests.render.samples import AWKWARD, everywhere
 
@@ -37,3 +37,12 @@ def test_outlines_hang():
 def test_a_bars_number_keeps_a_small_doubt_and_a_small_chance():
     lines = plain_lines([Bars("p", [("a", 0.99996), ("b", 0.00004), ("c", 1)])], 78)
     assert [line.split()[1] for line in lines[1:]] == ["0.999", "4.0e-05", "1.000"]
+
+
+def test_a_step_hangs_and_a_link_survives_wrapping():
+    address = "https://example.org/a/long/path"
+    lines = list(styled(f"Do:\n 1. Read all of {address}.", 20))
+    assert ["".join(part.text for part in line) for line in lines][:2] == ["Do:", " 1. Read all of http"]
+    linked = [part for line in lines for part in line if part.style and part.style.link == address]
+    assert "".join(part.text for part in linked) == address and lines[2][0].text == "    "
+    assert f"{address}." in to_text(Document("", [Paragraph(f"Read {address}.")]), 20).splitlines()

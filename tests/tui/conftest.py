@@ -1,7 +1,7 @@
 import pytest
 
 from dubio.tui.consult import key_queue
-from tests.tui.driver import SHOP
+from tests.tui.driver import LOGGED_LAMP, SHOP
 
 
 @pytest.fixture
@@ -17,3 +17,12 @@ def shop(tmp_path, monkeypatch):
 def quick_fingers(monkeypatch):
     """A test presses the same key twice faster than any finger, and must not be taken to hold it down."""
     monkeypatch.setattr(key_queue, "DELAY", 0)
+
+
+@pytest.fixture
+def lamp(tmp_path, monkeypatch):
+    """A small base with repairs and `match` phrases, in the current folder."""
+    monkeypatch.chdir(tmp_path)
+    path = tmp_path / "lamp.yaml"
+    path.write_text(LOGGED_LAMP)
+    return path

@@ -65,6 +65,27 @@ rules:
   - {if: bulb, causes: {dark: 1, rattle: 0.9999, soot: 0.9, cold: 0.9}}
   - {if: fuse, causes: {dark: 1, silent: 0.9999}}
 """
+# A lamp whose controller writes a log, with help and advice in steps.
+LOGGED_LAMP = """\
+title: Lamp
+broken: dark
+given: {dark: yes}
+variables:
+  bulb:
+    label: Dead bulb
+    hypothesis: true
+    prior: 0.1
+    repair: {action: Change the bulb, cost: 20}
+    advice: "1. Switch off.\\n2. Unscrew it.\\nhttps://example.org/bulb"
+  fuse: {label: Blown fuse, hypothesis: true, prior: 0.05, repair: {action: Change the fuse, cost: 90}}
+  dark: {label: Dark, ask: "Is it dark?", prior: 0.001}
+  open: {label: Open circuit, ask: "Is the circuit open?", prior: 0.01, match: {yes: filament open, no: filament ok}}
+  volts: {label: Voltage, ask: "What is the voltage?", range: [0, 20], unit: V, cost: 5, match: "supply {} V"}
+  marks: {ask: "Which marks?", values: {soot: Black soot, rust: Red rust}, multiple: true, cost: 50}
+rules:
+  - {if: bulb, causes: {dark: 1, open: 0.95}}
+  - {if: fuse, causes: {dark: 1, volts < 1: 0.99}}
+"""
 
 
 def line_of(text):
@@ -84,7 +105,7 @@ def opener(answers=(), reasoners=()):
     choices = {"answers": answers, "reasoners": reasoners, "hypotheses": (), "method": None, "derived": None}
 
     def start(source):
-        file, remarks = open_consultation(str(source), choices)
+        file, remarks = open_consultation(str(source), choices, interactive=True)
         return Opened(Saver(file), remarks)
 
     return start
@@ -145,6 +166,10 @@ class User:
 
     async def type(self, text, *keys):
         self.send(*text, *keys)
+        await self.settle()
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
         await self.settle()
 
     async def jump(self, words):

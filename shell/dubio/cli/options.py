@@ -1,6 +1,8 @@
 """The options that several commands share, and the consultation that they describe."""
 
+import io
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +10,14 @@ from typing import NotRequired, TypedDict, TypeVar
 
 import click
 
-from dubio.cli.output import reserve_for_json
+from dubio.cli.output import remark, reserve_for_json
+from dubio.cli.progress import progress_hidden
 from dubio.consultation.consultation import Consultation
+from dubio.consultation.preferences import remembered_reasoners
 from dubio.consultation.saving import SUFFIX, ConsultationFile
 from dubio.consultation.script import follow
 from dubio.formats.loading import load
+from dubio.formats.logs.reading import LogReading
 from dubio.formats.phenopackets import PatientReader, Phenopacket, read_phenopackets
 from dubio.model.errors import InputError, suggest
 from dubio.reasoners.context import METHODS, READINGS
@@ -47,6 +52,23 @@ reasoner_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, callback=reserve_for_json, help="Print JSON.")
 phenopackets_argument = click.argument("phenopackets", metavar="[PHENOPACKET]...", nargs=-1)
 patient_option = click.option("--patient", metavar="ID", help="Of several phenopackets, take the one with this id.")
+
+
+def _one_log(context: click.Context, _: click.Parameter, logs: Sequence[str]) -> str | None:
+    """Of several, click would take the last and drop the others."""
+    if len(logs) > 1:
+        raise click.UsageError("--from takes one log; join several, as in: cat a.log b.log | dubio KB --from -")
+    return logs[0] if logs else None
+
+
+log_option = click.option(
+    "--from",
+    "log",
+    multiple=True,
+    callback=_one_log,
+    metavar="FILE",
+    help="Answer what this log shows. With -, it is read from standard input.",
+)
 force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
 export_option = click.option(
     "--export", type=click.Path(path_type=Path), metavar="FILE", help="Also write a .md, .tex, .csv, .svg or .png file."
@@ -104,16 +126,22 @@ def chosen_patients(phenopackets: Sequence[str], patient: str | None) -> list[Ph
 
 
 def open_consultation(
-    source: str, choices: Choices, packet: Phenopacket | None = None
+    source: str, choices: Choices, packet: Phenopacket | None = None, interactive: bool = False
 ) -> tuple[ConsultationFile, list[str]]:
-    """A new consultation on a rule base, or a saved one, with what the user should be told on opening it."""
+    """A new consultation on a rule base, or a saved one, with what the user should be told on opening it.
+
+    Only one that is `interactive` starts with the reasoners that the user chose last time, so that scripts repeat.
+    """
+    reasoners = choices["reasoners"] or None
     if source.lower().endswith(SUFFIX):
         if choices["hypotheses"]:
             raise InputError("a saved consultation keeps its hypotheses; leave out --hypothesis")
         file, remarks = ConsultationFile.resume(Path(source))
     else:
         kb = load(source, choices["hypotheses"] or None)
-        file = ConsultationFile(Consultation(kb, choices["reasoners"] or None), source, choices["hypotheses"])
+        file = ConsultationFile(Consultation(kb, reasoners), source, choices["hypotheses"])
+        if interactive and reasoners is None:
+            reasoners = remembered_reasoners(file.source)
         remarks = []
     consultation = file.consultation
     before = consultation.panel.options
@@ -123,7 +151,7 @@ def open_consultation(
         derived=choices["derived"] or before.derived,
         lead=choices.get("lead") or before.lead,
     )
-    consultation.reconfigure(reasoners=choices["reasoners"] or None, options=options)
+    consultation.reconfigure(reasoners=reasoners, options=options)
     remarks += give_answers(consultation, packet, choices["answers"])
     return file, [*consultation.kb.notes, *remarks]
 
@@ -137,3 +165,18 @@ def give_answers(consultation: Consultation, packet: Phenopacket | None, answers
         remarks = list(reader.remarks(packet))
     follow(consultation, answers)
     return remarks
+
+
+def give_log(consultation: Consultation, log: str) -> LogReading:
+    """Gives the answers that the log of `--from` shows."""
+    if log != "-":
+        return consultation.read_log(Path(log))
+    if not isinstance(sys.stdin, io.TextIOWrapper):
+        raise InputError("--from - reads standard input, and that is closed")
+    stream = sys.stdin.buffer
+    if not sys.stdin.isatty():
+        return consultation.read_log(stream)
+    remark([f"Paste the log, then press {'Ctrl-Z and Enter' if sys.platform == 'win32' else 'Ctrl-D'} on a new line."])
+    with progress_hidden():
+        pasted = stream.read()
+    return consultation.read_log(pasted.decode(errors="replace"))

@@ -109,7 +109,7 @@ class KnownFaults:
         return Closure(now, tuple(by_variable.values()), tuple(new.values()), note.strip(), ticket.strip())
 
     def _meant(self, text: str) -> list[TrueFault]:
-        return list(self._by_name.get(_loosely(text)) or self._by_label.get(_loosely(text), ()))
+        return list(self._by_name.get(_loosely(text)) or self._by_label.get(_loosely(text), {}))
 
 
 def _loosely(name: str) -> str:

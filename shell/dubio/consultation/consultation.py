@@ -3,22 +3,27 @@
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from types import MappingProxyType
-from typing import Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 from dubio.consultation.acting import repairs, time
 from dubio.consultation.acting.decisions import pending_decisions
-from dubio.consultation.closure import Closure, KnownFaults
+from dubio.consultation.closure import Closure, KnownFaults, TrueFault
 from dubio.consultation.conclusion import Conclusion
 from dubio.consultation.history import Stage, StageRecord, Written, latest_first, repairs_tried
 from dubio.consultation.lead import marginals_if_any
 from dubio.consultation.panel import Panel
 from dubio.consultation.questions import Question
 from dubio.consultation.snapshot import Snapshot
-from dubio.model.answers import Answer, Answers, Typed, parse_answer
+from dubio.formats.files import refuse
+from dubio.formats.loading import load
+from dubio.formats.logs.reading import LogReading, read_log
+from dubio.model.answers import Answer, Answers, Typed, TypedCertainty, parse_answer
 from dubio.model.errors import InputError
 from dubio.model.none_of_these import with_none
 from dubio.model.rulebase import RuleBase
+from dubio.model.tick_lists import parse_ticks, tick_list_lines
 from dubio.model.variables import Variable
 from dubio.reasoners.beliefs import Beliefs
 from dubio.reasoners.context import Options
@@ -27,27 +32,40 @@ from dubio.reasoners.protocol import Verdict
 from dubio.reasoners.registry import choose
 from dubio.support.wording import listing
 
+Conflicts = Mapping[str, Sequence[Answer]]  # by variable: what the lines of a log show of it
+
+
+class _Change(NamedTuple):
+    """What undoing one change puts back."""
+
+    answers: Mapping[str, Answer | None]
+    conflicts: Conflicts
+    closure: Closure | None
+
 
 class Consultation:
     """Answers go in, in any order; beliefs and questions come out, computed when asked for."""
 
     def __init__(
         self,
-        kb: RuleBase,
+        kb: RuleBase | str | Path | Mapping[str, Any],
         reasoners: Iterable[str] | None = None,
         *,
         method: str = "auto",
         derived: str = "mycin",
         lead: str | None = None,
     ) -> None:
-        self.base = kb  # as loaded
-        self._panel = Panel(kb, choose(reasoners), Options(method, derived, lead))
+        """`kb` is a base, or whatever `load` takes."""
+        self.base = kb if isinstance(kb, RuleBase) else load(kb)  # as loaded
+        chosen = usual_reasoners(self.base) if reasoners is None else reasoners
+        self._panel = Panel(self.base, choose(chosen), Options(method, derived, lead))
         self.unfit: Written = {}  # answers for which the base, since edited, has no place; they return if it does
-        self._answers: dict[str, Answer] = dict(kb.given)
-        self._undo: list[Mapping[str, Answer | None] | Stage] = []
+        self._answers: dict[str, Answer] = dict(self.base.given)
+        self._undo: list[_Change | Stage] = []
         self._snapshot: Snapshot | None = None
         self._by_bits = False
         self.closure: Closure | None = None  # what the fault really was, once the case is closed
+        self.conflicts: Conflicts = {}  # that logs have raised, until each is settled by an answer
 
     @property
     def panel(self) -> Panel:
@@ -78,24 +96,61 @@ class Consultation:
         fork._snapshot = None
         return fork
 
-    def answer(self, variable: str, value: Typed | Mapping[str, float] | None, certainty: float = 1.0) -> None:
-        """Gives or changes an answer: a value, a number, a mapping from values to certainties, or "unknown"."""
+    def answer(
+        self,
+        variable: str,
+        value: Typed | Mapping[str, TypedCertainty] | Iterable[str] | None,
+        certainty: TypedCertainty = 1.0,
+    ) -> None:
+        """Gives or changes an answer: a value, a number, a mapping from values to certainties, or "unknown".
+
+        A tick-list takes the values that hold.
+        """
+        if lines := self._tick_list(variable):
+            if certainty != 1 or isinstance(value, Mapping) or not isinstance(value, Iterable | None):
+                raise InputError(f"'{variable}' is a tick-list; list the values that hold, or answer '{lines[0].name}'")
+            self.update(parse_ticks(lines, value))
+            return
         found = self.kb.variable(variable)
+        if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+            raise InputError(f"'{found.name}' takes one value, or a mapping from values to certainties")
         self.update({found.name: parse_answer(found, value, certainty)})
 
     def retract(self, variable: str) -> None:
-        """Takes an answer back."""
-        self.update({self.kb.variable(variable).name: None})
+        """Takes an answer back, or all those of a tick-list."""
+        self.update({each.name: None for each in self._tick_list(variable) or [self.kb.variable(variable)]})
 
     def update(self, changes: Mapping[str, Answer | None]) -> None:
         """Gives several answers as one step of undo. None takes one back."""
         for name, answer in changes.items():
             if self.kb.variables[name].decision and answer and not answer.unknown and answer.value is None:
                 raise InputError(f"'{name}' is a decision, and cannot be hedged; choose one value")
-        before = {name: self._answers.get(name) for name in changes}
-        if before != changes:
-            self._undo.append(before)
-            self._apply(changes)
+        unsettled = {name: shown for name, shown in self.conflicts.items() if name not in changes}
+        self._change(_Change(changes, unsettled, self.closure))
+
+    def read_log(self, log: str | Path | BinaryIO) -> LogReading:
+        """Gives the answers that a log shows, as one step of undo. The log is its text, its path or a binary stream.
+
+        A question on which its lines differ, with each other or with an answer given, joins `conflicts` instead.
+        Returns the new answers, those conflicts, and the lines whose numbers fit no answer.
+        """
+        if not self.base.has_phrases:
+            raise InputError("no question here has `match:` phrases, so a log can answer none")
+        reading = _reading_of(self.base, log)
+        answers, conflicts = {}, dict(reading.conflicts)
+        for name, answer in reading.answers.items():
+            given = self._answers.get(name)
+            if given is None or given.unknown:
+                answers[name] = answer
+            elif given.value != answer.value:
+                conflicts[name] = (answer,)
+        unsettled = {name: shown for name, shown in self.conflicts.items() if name not in answers}
+        self._change(_Change(answers, unsettled | conflicts, self.closure))
+        return LogReading(answers, conflicts, reading.misfits)
+
+    def quotes(self) -> dict[str, str]:
+        """For each answer that a log has given, the line that showed it."""
+        return {name: answer.quote for name, answer in self._answers.items() if answer.quote}
 
     def undo(self) -> bool:
         """Reverses the last change, and says whether there was one."""
@@ -121,7 +176,7 @@ class Consultation:
             carried = time.carry(self._with_none_as(self.kb.variables.values()), posterior)
         except Problem as problem:
             raise InputError(f"time cannot move on: {problem}") from None
-        stage = self._ending(StageRecord(self.written()))
+        stage = self._ending(StageRecord(self.written(), quotes=self.quotes()))
         sampled = stage.approximate or not posterior.exact
         stage = replace(stage, steps=stage.steps + 1, carried=carried, probabilities=probabilities, approximate=sampled)
         self._end(stage, {})
@@ -131,7 +186,7 @@ class Consultation:
         if self.base.temporal:
             raise InputError("in rules with steps of time, make the repair a decision")
         fault = repairs.fault_named(self.base, variable, value)
-        stage = replace(self._ending(StageRecord(self.written(), fault.named, worked)), fault=fault)
+        stage = replace(self._ending(StageRecord(self.written(), fault.named, worked, self.quotes())), fault=fault)
         if worked:
             self._end(stage, {**self._answers, fault.variable.name: Answer.certain(fault.repair.value)})
             return []
@@ -145,19 +200,43 @@ class Consultation:
         """The faults that the base knows, with which the case can be closed."""
         return KnownFaults(self.kb, marginals_if_any(self.panel, {}))
 
+    def fixed_fault(self) -> TrueFault | None:
+        """The fault whose repair has worked, if one has. That is what the case would be closed with."""
+        fault = next((stage.fault for stage in latest_first(self.panel.past) if stage.record.worked), None)
+        return TrueFault(*fault.named, fault.label) if fault else None
+
     def close(
-        self, faults: str | Iterable[str], new_faults: str | Iterable[str] = (), *, note: str = "", ticket: str = ""
+        self,
+        faults: str | Iterable[str],
+        new_faults: str | Iterable[str] = (),
+        *,
+        note: str | None = None,
+        ticket: str | None = None,
     ) -> Closure:
         """Records what the fault really was, in place of any earlier record. With no fault at all, nothing was wrong.
 
         `faults` are names or labels that the base knows, and `new_faults` are those that it lacks, in any words.
+        A case that is closed again keeps its note and its ticket, unless others are given.
         """
-        self.closure = self.known_faults().closure(_several(faults), _several(new_faults), note, ticket)
-        return self.closure
+        if note is None:
+            note = self.closure.note if self.closure else ""
+        if ticket is None:
+            ticket = self.closure.ticket if self.closure else ""
+        closure = self.known_faults().closure(_several(faults), _several(new_faults), note, ticket)
+        self._change(_Change({}, {}, closure))
+        return closure
+
+    def amend(self, *, note: str | None = None, ticket: str | None = None) -> None:
+        """Replaces a closed case's note or its ticket. Its faults and its time stay."""
+        if self.closure is None:
+            raise InputError("the case is still open; close it first")
+        texts = {"note": note, "ticket": ticket}
+        changes: dict[str, Any] = {key: text.strip() for key, text in texts.items() if text is not None}
+        self._change(_Change({}, self.conflicts, replace(self.closure, **changes)))
 
     def reopen(self) -> None:
         """Makes a closed case an open one. The answers stay."""
-        self.closure = None
+        self._change(_Change({}, self.conflicts, None))
 
     def rank_by_bits(self, on: bool) -> None:
         """In a file with utilities, ranks and stops by entropy rather than by the value of information."""
@@ -195,13 +274,15 @@ class Consultation:
         """The earlier stages, first to last."""
         return [stage.record for stage in latest_first(self.panel.past)][::-1]
 
-    def restore(self, written: Written, earlier: Sequence[StageRecord] = ()) -> Sequence[str]:
+    def restore(
+        self, written: Written, earlier: Sequence[StageRecord] = (), quotes: Mapping[str, str] = MappingProxyType({})
+    ) -> Sequence[str]:
         """Starts again from these stages and answers, and says which of them do not fit the base, and why."""
         self._undo = []
         self._enter(None, {})
         reasons = []
         for record in earlier:
-            reasons += self._rewrite(record.answers)
+            reasons += self._rewrite(record.answers, record.quotes)
             try:
                 if record.tried:
                     self.tried(*record.tried, worked=record.worked)
@@ -210,33 +291,50 @@ class Consultation:
             except InputError as error:
                 self._end(self._ending(record), {})
                 reasons.append(f"An earlier stage is set aside: {error}")
-        return list(dict.fromkeys(reasons + self._rewrite(written)))
+        return list(dict.fromkeys(reasons + self._rewrite(written, quotes)))
 
     def reconfigure(
         self, kb: RuleBase | None = None, reasoners: Iterable[str] | None = None, options: Options | None = None
     ) -> Sequence[str]:
         """Keeps the answers under an edited base, other reasoners or other options. Says which no longer fit."""
-        written, earlier, old = self.written(), self.records(), self.panel
+        state = self.written(), self.records(), self.quotes()
+        old = self.panel
+        if kb and reasoners is None and list(old.reasoners) == usual_reasoners(self.base):
+            reasoners = usual_reasoners(kb)  # the user has made no choice, so an edit of `reasoners:` shows
         chosen = old.reasoners if reasoners is None else choose(reasoners)
         self.base = kb or self.base
         self._panel = Panel(self.base, chosen, options or old.options)
-        return self.restore(written, earlier)
+        return self.restore(*state)
 
-    def _apply(self, changes: Mapping[str, Answer | None]) -> None:
-        for name, answer in changes.items():
+    def _tick_list(self, name: str) -> list[Variable]:
+        return [] if name in self.kb.variables else tick_list_lines(self.kb, name)
+
+    def _change(self, change: _Change) -> None:
+        """Makes a change that can be undone, unless it changes nothing."""
+        before = _Change({name: self._answers.get(name) for name in change.answers}, self.conflicts, self.closure)
+        if before != change:
+            self._undo.append(before)
+            self._apply(change)
+
+    def _apply(self, change: _Change) -> None:
+        for name, answer in change.answers.items():
             if answer is None:
                 self._answers.pop(name, None)
             else:
                 self._answers[name] = answer
-        self._snapshot = None
+        if change.answers:
+            self._snapshot = None
+        self.conflicts = change.conflicts
+        self.closure = change.closure
 
-    def _rewrite(self, written: Written) -> list[str]:
+    def _rewrite(self, written: Written, quotes: Mapping[str, str]) -> list[str]:
         """Replaces the answers by these, and says which of them do not fit the base, and why."""
         self.update({name: None for name in self._answers if name not in written})
         unfit, reasons = {}, []
         for name, value in written.items():
             try:
-                self.answer(name, value)
+                variable = self.kb.variable(name)
+                self.update({variable.name: replace(parse_answer(variable, value), quote=quotes.get(name, ""))})
             except InputError as error:
                 unfit[name] = value
                 reasons.append(f"The answer for {name} is set aside: {error}")
@@ -269,7 +367,23 @@ class Consultation:
         self._panel = self._panel.at(kb, past)
         self._answers = dict(answers)
         self.unfit = {}
+        self.conflicts = {}
         self._snapshot = None
+
+
+def usual_reasoners(kb: RuleBase) -> list[str]:
+    """The reasoners that stand side by side unless the user chooses: the file's, or else all that are not optional."""
+    return list(choose(kb.reasoners or None))
+
+
+def _reading_of(kb: RuleBase, log: str | Path | BinaryIO) -> LogReading:
+    if not isinstance(log, Path):
+        return read_log(kb, log)
+    try:
+        with log.open("rb") as stream:
+            return read_log(kb, stream)
+    except OSError as error:
+        raise refuse(log, f"cannot be read: {error.strerror}") from None
 
 
 def _several(names: str | Iterable[str]) -> Iterable[str]:

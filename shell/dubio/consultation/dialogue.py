@@ -7,14 +7,17 @@ A new kind of reply is a class here and a case in `Dialogue.reply`.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, assert_never
 
 from dubio.consultation.acting.repairs import Fault
+from dubio.consultation.closure import Closure
 from dubio.consultation.conclusion import Conclusion
 from dubio.consultation.consultation import Consultation
 from dubio.consultation.questions import Question
 from dubio.consultation.snapshot import Snapshot
 from dubio.consultation.stopping import StopReason
+from dubio.formats.logs.reading import LogReading
 from dubio.model.answers import Answer
 from dubio.model.errors import InputError
 from dubio.model.variables import Variable
@@ -60,7 +63,28 @@ class Conclude:
     conclusion: Conclusion
 
 
-Prompt = Ask | Decide | TryRepair | OfferWaysOut | Conclude
+@dataclass(frozen=True)
+class Settle:
+    """Asks which is right, where the lines of a log differ with each other or with the answer given."""
+
+    variable: Variable
+    shown: Sequence[Answer]  # by the log, each with its line
+    given: Answer | None
+
+    @property
+    def replies(self) -> list["Give"]:
+        """The reply that takes each of the answers shown and, last, the one that leaves things as they are."""
+        return [Give({self.variable.name: answer}) for answer in (*self.shown, self.given)]
+
+
+@dataclass(frozen=True)
+class Closed:
+    """Says how the case has ended."""
+
+    closure: Closure
+
+
+Prompt = Ask | Decide | TryRepair | OfferWaysOut | Conclude | Settle | Closed
 
 # Replies: what the user does. Any reply may follow any prompt.
 
@@ -120,7 +144,38 @@ class ChooseLead:
     reasoner: str | None
 
 
-Reply = Give | Undo | NextStep | RepairTried | GoOn | Request | GoBack | CheckAgain | ChooseLead
+@dataclass(frozen=True)
+class ReadLog:
+    """Gives the answers that a log shows: its text, or its file."""
+
+    log: str | Path
+
+
+@dataclass(frozen=True)
+class Close:
+    """Records what the fault really was: faults that the base knows, by name, and new ones in any words."""
+
+    faults: Sequence[str]
+    new_faults: Sequence[str] = ()
+    note: str | None = None  # None keeps that of a case which is closed already
+    ticket: str | None = None  # likewise
+
+
+@dataclass(frozen=True)
+class Amend:
+    """Replaces a closed case's note or its ticket."""
+
+    note: str | None = None
+    ticket: str | None = None
+
+
+@dataclass(frozen=True)
+class Reopen:
+    """Makes a closed case an open one."""
+
+
+Closing = Close | Amend | Reopen
+Reply = Give | Undo | NextStep | RepairTried | GoOn | Request | GoBack | CheckAgain | ChooseLead | ReadLog | Closing
 
 
 class ReplyEffect(NamedTuple):
@@ -129,6 +184,7 @@ class ReplyEffect(NamedTuple):
     changed: bool  # whether the consultation must be saved and reasoned about again
     remark: str = ""  # why the reply could do nothing
     reopened: Sequence[str] | None = None  # after a repair that failed: the answers that are open again
+    reading: LogReading | None = None  # after a log: what it has answered, and what it has not
 
 
 @dataclass(frozen=True)
@@ -176,14 +232,23 @@ class Dialogue:
         name = appraisal.conclusion.doubtful
         return name if name and (name, appraisal.snapshot.answers[name]) not in self._checked else ""
 
+    def prompt_without_reasoning(self) -> Prompt | None:
+        """The prompt that is due whatever the reasoners say, if there is one."""
+        consultation = self.consultation
+        if self.detour:
+            return self.detour
+        if conflicts := conflicts_of(consultation):
+            return conflicts[0]
+        return Closed(consultation.closure) if consultation.closure else None
+
     def prompt(self, appraisal: Appraisal) -> Prompt:
         """What to put to the user now, given the appraisal of the present snapshot. It does no reasoning itself."""
         conclusion = appraisal.conclusion
         variables = appraisal.snapshot.kb.variables
         if conclusion.reason is None:
             self._passed = None  # the verdict is in doubt again, so the user is stopped if it comes back
-        if self.detour:
-            return self.detour
+        if due := self.prompt_without_reasoning():
+            return due
         past_verdict = self._passed is not None and _same_finding(conclusion, self._passed)
         if appraisal.can_go_on and (conclusion.reason is None or past_verdict):
             return Ask(variables[appraisal.questions[0].variable], past_verdict=past_verdict)
@@ -218,6 +283,14 @@ class Dialogue:
                 self.consultation.choose_lead(reasoner)
                 self._passed = None
                 return ReplyEffect(changed=True)
+            case ReadLog(log):
+                reading = self.consultation.read_log(log)
+                self._detour = None
+                return ReplyEffect(changed=bool(reading.answers or reading.conflicts), reading=reading)
+            case Close() | Amend() | Reopen():
+                self._record(reply)
+                self._detour = None
+                return ReplyEffect(changed=True)
             case CheckAgain():
                 return self._check_again()
             case GoOn():
@@ -235,6 +308,16 @@ class Dialogue:
                 assert_never(reply)
         return ReplyEffect(changed=False)
 
+    def _record(self, reply: Closing) -> None:
+        consultation = self.consultation
+        match reply:
+            case Close(faults, new_faults, note, ticket):
+                consultation.close(faults, new_faults, note=note, ticket=ticket)
+            case Amend(note, ticket):
+                consultation.amend(note=note, ticket=ticket)
+            case Reopen():
+                consultation.reopen()
+
     def _check_again(self) -> ReplyEffect:
         snapshot = self.consultation.snapshot
         name = snapshot.conclusion().doubtful
@@ -247,6 +330,12 @@ class Dialogue:
 def request(variable: Variable) -> Request:
     """The reply that turns to this variable's question, or to its choice if it is a decision."""
     return Request(Decide(variable) if variable.decision else Ask(variable, requested=True))
+
+
+def conflicts_of(consultation: Consultation) -> list[Settle]:
+    """A prompt for each conflict that a log has raised, and that no answer has settled since."""
+    variables, answers = consultation.kb.variables, consultation.answers
+    return [Settle(variables[name], shown, answers.get(name)) for name, shown in consultation.conflicts.items()]
 
 
 def parse_move(consultation: Consultation, line: str) -> NextStep | RepairTried:

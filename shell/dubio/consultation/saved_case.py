@@ -13,7 +13,7 @@ from dubio.consultation.closure import Closure, TrueFault
 from dubio.consultation.history import StageRecord, Written
 from dubio.formats.files import MAX_BYTES, decode, read_bytes, refuse
 
-FORMAT = 3  # the latest. Each format only adds keys to the one before it, so all are read in the same way.
+FORMAT = 3  # each format only adds keys to the one before it, so all are read in the same way.
 MAX_SAVED_BYTES = 4 * MAX_BYTES  # room for a copy of the largest base, however badly it packs
 _HEAD_BYTES = 2**16
 _START_OF_COPY = re.compile(rb',\r?\n "(rules|files|release)": ')  # no string in JSON holds a raw line break
@@ -43,17 +43,11 @@ class SavedCase:
     quotes: Mapping[str, str] = field(default_factory=dict)  # by variable: the line of a log that answered it
     closure: Closure | None = None  # None while the case is open
 
-    @property
-    def format(self) -> int:
-        """The oldest format that holds all of it, so that an earlier Dubio opens what it can, and drops nothing."""
-        quoted = self.quotes or any(stage.quotes for stage in self.earlier)
-        return 3 if quoted or self.closure else 2
-
 
 def encode_case(case: SavedCase, copy: BaseCopy) -> bytes:
     """The file's JSON. Only the few keys before the copy of the base are encoded afresh at each answer."""
     record = {
-        "format": case.format,
+        "format": FORMAT,
         "title": case.title,
         "source": case.source,
         "hypotheses": case.hypotheses,
@@ -143,7 +137,8 @@ def _case(record: dict[str, Any], path: Path) -> SavedCase:
         closure = _closure(record["closed"]) if "closed" in record else None
     except ValueError:
         raise refuse(path, "is damaged: its 'closed' is not as Dubio writes it") from None
-    values = {key: record[key] for key in _SHAPE} | {"earlier": [_stage(stage) for stage in record["earlier"]]}
+    values: dict[str, Any] = {key: record[key] for key in _SHAPE}
+    values["earlier"] = [_stage(stage) for stage in record["earlier"]]
     return SavedCase(**values, closure=closure)
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from dubio.consultation.closure import Closure
+from dubio.consultation.folders import LATEST
 from dubio.consultation.saving import ConsultationFile
 from dubio.consultation.script import written_out
 from dubio.formats.files import shell_command
@@ -30,7 +32,9 @@ class Saver:
         if self.failure:
             self.save()
         if self.failure:
-            return [f"Not saved: {self.failure}", f"Go on with: {self._command_to_repeat()}"]
+            lines = [f"Not saved: {self.failure}", f"Go on with: {self._command_to_repeat()}"]
+            closure = self.file.consultation.closure
+            return [*lines, f"Then close it with: {_command_to_close(closure)}"] if closure else lines
         return [f"Saved. Resume with: {shell_command(['dubio', self.file.path])}"] if self.has_file else []
 
     def _command_to_repeat(self) -> str:
@@ -39,7 +43,14 @@ class Saver:
             options.append(f"--lead={lead}")
         for line in written_out(self.file.consultation):
             options += ["-a", line]
-        return shell_command(["dubio", self.file.source, *options])
+        return shell_command(["dubio", self.file.source or self.file.path, *options])
+
+
+def _command_to_close(closure: Closure) -> str:
+    options = [f"--fault={fault.written}" for fault in closure.faults]
+    options += [f"--new-fault={text}" for text in closure.new_faults]
+    texts = [f"--{key}={text}" for key, text in (("ticket", closure.ticket), ("note", closure.note)) if text]
+    return shell_command(["dubio", "close", LATEST, *(options or ["--no-fault"]), *texts])
 
 
 class Opened(NamedTuple):

@@ -1,4 +1,7 @@
-"""A consultation's file: rewritten whole at every answer, private, and complete without the rule file."""
+"""A consultation's file: rewritten whole at every answer, and complete without the rule file.
+
+Only its owner can read it, unless it lies in the team's folder.
+"""
 
 import os
 import re
@@ -7,13 +10,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
-
-from platformdirs import user_state_path
 
 from dubio.consultation.base_copy import BaseCopy, Copier, written_out
-from dubio.consultation.consultation import Consultation
-from dubio.consultation.saved_case import MAX_SAVED_BYTES, SavedCase, decode_case, encode_case, read_case
+from dubio.consultation.consultation import Consultation, usual_reasoners
+from dubio.consultation.folders import home, is_shared, team_folder
+from dubio.consultation.preferences import remember_reasoners
+from dubio.consultation.saved_case import MAX_SAVED_BYTES, SavedCase, decode_case, encode_case
 from dubio.formats.drafts import locked
 from dubio.formats.files import read_bytes, refuse, write_file
 from dubio.formats.hpo.rare_diseases import release_of
@@ -27,20 +29,6 @@ from dubio.reasoners.registry import installed
 
 SUFFIX = SAVED_SUFFIX
 CASE_SUFFIXES = (SUFFIX, PHENOPACKET_SUFFIX)  # the files that `ConsultationFile.export` writes
-
-
-class SavedSummary(NamedTuple):
-    """What a list of saved consultations shows of each."""
-
-    path: Path
-    title: str
-    answered: int
-    when: datetime
-
-
-def home() -> Path:
-    """The folder in which the user's consultations are kept."""
-    return Path(os.environ.get("DUBIO_HOME") or user_state_path("dubio"))
 
 
 class ConsultationFile:
@@ -58,12 +46,24 @@ class ConsultationFile:
         self.consultation, self.hypotheses = consultation, tuple(hypotheses)
         self.source = _lasting_name(source)
         self.path = path or self._new_path()
-        self._on_disk: bytes | None = None
-        self._copier = copier or Copier(consultation.base)
+        self.on_disk: bytes | None = None  # the file's content when this last read or wrote it
+        self.copier = copier or Copier(consultation.base)
 
     def reload(self) -> RuleBase:
         """The base as its file is now."""
+        if not self.source:
+            return self.consultation.base
         return load(self.source, self.hypotheses or None)
+
+    def show_reasoners(self, reasoners: Sequence[str] | None) -> list[str]:
+        """Shows these reasoners, or with None the base's usual ones, and does so in later consultations on it too."""
+        consultation = self.consultation
+        remarks = list(consultation.reconfigure(reasoners=reasoners or usual_reasoners(consultation.base)))
+        try:
+            remember_reasoners(self.source, list(consultation.panel.reasoners) if reasoners else None)
+        except InputError as error:
+            remarks.append(f"The choice holds for this consultation alone. {error}")
+        return remarks
 
     def prepare(self) -> None:
         """Does the slow half of the first save, so that a background thread can do it beforehand."""
@@ -72,25 +72,26 @@ class ConsultationFile:
     def save(self) -> None:
         """Writes the file, or raises `InputError`. If another process has written it, `path` moves to a new one."""
         content = self._content()
+        private = not is_shared(self.path)
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with locked(self.path.parent):  # or two consultations might both find the file unchanged
-                if self.path.exists() and self.path.read_bytes() != self._on_disk:
+                if self.path.exists() and self.path.read_bytes() != self.on_disk:
                     self.path = self.path.with_name(self._new_path().name)
-                write_file(self.path, content, overwrite=True, private=True, limit=MAX_SAVED_BYTES)
+                write_file(self.path, content, overwrite=True, private=private, limit=MAX_SAVED_BYTES)
         except OSError as error:
             raise refuse(self.path, f"cannot be written: {error.strerror}") from None
-        self._on_disk = content
+        self.on_disk = content
 
     def export(self, path: Path, overwrite: bool = False) -> None:
-        """Writes the consultation to a second private file, for someone else to go on with.
+        """Writes the consultation to a second file, for someone else to go on with.
 
         A file whose name ends in .json gets a phenopacket.
         """
         as_phenopacket = path.suffix.lower() == PHENOPACKET_SUFFIX
         consultation = self.consultation
         content = write_phenopacket(consultation.kb, consultation.answers) if as_phenopacket else self._content()
-        write_file(path, content, overwrite=overwrite, private=True, limit=MAX_SAVED_BYTES)
+        write_file(path, content, overwrite=overwrite, private=not is_shared(path), limit=MAX_SAVED_BYTES)
 
     @classmethod
     def resume(cls, path: Path) -> tuple["ConsultationFile", list[str]]:
@@ -108,23 +109,23 @@ class ConsultationFile:
             consultation = Consultation(copier.kb, reasoners or None, **options)
         except InputError as error:
             raise refuse(path, f"cannot be resumed: {error}") from None
-        differences += consultation.restore(case.answers, case.earlier)
+        differences += consultation.restore(case.answers, case.earlier, case.quotes)
         consultation.closure = case.closure
         file = cls(consultation, case.source, case.hypotheses, path, copier)
-        file._on_disk = content
+        file.on_disk = content
         return file, differences
 
     def _new_path(self) -> Path:
         """A name after the base's, with no dot or other character that means something to some system."""
-        stem = re.sub(r'[\x00-\x1f<>:"/\\|?*.]', "-", Path(self.source).stem[:40])
-        return home() / f"{stem}-{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(3)}{SUFFIX}"
+        stem = re.sub(r'[\x00-\x1f<>:"/\\|?*.]', "-", Path(self.source).stem[:40]) or "case"
+        return (team_folder() or home()) / f"{stem}-{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(3)}{SUFFIX}"
 
     def _base_copy(self) -> BaseCopy:
         if self.source == RARE_DISEASES:  # it is installed, and a copy would take seconds to write at each answer
             return BaseCopy(release=release_of(self.consultation.base))
-        copier = self._copier
+        copier = self.copier
         if copier.kb is not self.consultation.base:
-            copier = self._copier = Copier(self.consultation.base)
+            copier = self.copier = Copier(self.consultation.base)
         return copier.copy()
 
     def _content(self) -> bytes:
@@ -138,29 +139,22 @@ class ConsultationFile:
             options=asdict(panel.options),
             earlier=consultation.records(),
             answers=consultation.written(),
+            quotes=consultation.quotes(),
             closure=consultation.closure,
         )
         return encode_case(case, self._base_copy())
 
 
 def _lasting_name(source: str) -> str:
-    """What opens the same base from any folder: a bundled base's name, or else an absolute path."""
+    """What opens the same base from any folder: a bundled base's name, or else an absolute path.
+
+    It is empty for a base that a program has made.
+    """
+    if not source:
+        return ""
     if is_rare_diseases(source):
         return RARE_DISEASES
     return source if source in bundled() and not Path(source).is_file() else os.path.abspath(source)
-
-
-def saved(most: int = 20) -> list[SavedSummary]:
-    """The latest consultations in the user's own folder, newest first."""
-    found = []
-    for path in sorted(filter(os.path.isfile, home().glob(f"*{SUFFIX}")), key=os.path.getmtime, reverse=True)[:most]:
-        when = datetime.fromtimestamp(path.stat().st_mtime)
-        try:
-            case = read_case(path)
-            found.append(SavedSummary(path, case.title, len(case.answers), when))
-        except InputError:  # listed all the same: opening it says what is wrong
-            found.append(SavedSummary(path, path.name, 0, when))
-    return found
 
 
 def _base_of(case: SavedCase, copy: BaseCopy, path: Path) -> tuple[Copier, list[str]]:
@@ -169,6 +163,8 @@ def _base_of(case: SavedCase, copy: BaseCopy, path: Path) -> tuple[Copier, list[
         kb = load(case.source, case.hypotheses or None)
         change = f"These answers were given under HPO's release {copy.release}, and this is {release_of(kb)}."
         return Copier(kb), [] if release_of(kb) == copy.release else [change]
+    if not case.source:
+        return Copier(copy.open(path, case.hypotheses), copy), []
     try:
         copier = Copier(load(case.source, case.hypotheses or None))
     except InputError as error:

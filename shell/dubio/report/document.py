@@ -29,7 +29,7 @@ def as_document(report: Report, most: int | None = 12, chart: bool = False) -> D
     snapshot, rows = report.snapshot, leading_rows(report, most)
     blocks: list[Block] = []
     if snapshot.answers or snapshot.kb.utilities or snapshot.panel.past:
-        blocks += _conclusion_blocks(snapshot)
+        blocks += conclusion_blocks(snapshot)
     blocks += [Heading("Hypotheses"), *hypothesis_blocks(report, rows)]
     if chart:
         blocks += _bar_charts(report, rows)
@@ -41,9 +41,8 @@ def as_document(report: Report, most: int | None = 12, chart: bool = False) -> D
     if report.notes:
         blocks += [Heading("Notes"), Outline([Item(note) for note in report.notes])]
     if snapshot.answers:
-        answers = [[variable.prompt, text] for variable, text in answers_given(snapshot)]
-        blocks += [Heading("Answers"), Grid(["Question", "Answer"], answers)]
-    if questions := _next_questions(snapshot):
+        blocks += [Heading("Answers"), answers_grid(snapshot)]
+    if not snapshot.conclusion().fixed and (questions := _next_questions(snapshot)):
         blocks += [Heading("Next questions"), _questions_grid(snapshot, questions)]
     return Document(snapshot.kb.title, blocks)
 
@@ -94,6 +93,14 @@ def answers_given(snapshot: Snapshot, names: Sequence[str] | None = None) -> lis
     return given
 
 
+def answers_grid(snapshot: Snapshot, names: Sequence[str] | None = None) -> Grid:
+    """The `answers_given` as a table, with the lines of the log that gave any of them."""
+    given = answers_given(snapshot, names)
+    rows = [[variable.prompt, said, snapshot.answers[variable.name].quote] for variable, said in given]
+    columns = 3 if any(quote for _, _, quote in rows) else 2
+    return Grid(["Question", "Answer", "From the log"][:columns], [row[:columns] for row in rows])
+
+
 def offered_values(variable: Variable) -> range:
     """The values that a question offers: those that the file lists, and then "none of these" if it is worth showing."""
     count = len(variable.listed)
@@ -120,7 +127,8 @@ def leading_rows(report: Report, most: int | None) -> Sequence[ReportRow]:
     return [row for row in report.table_rows if row.key in kept or not row.variable]
 
 
-def _conclusion_blocks(snapshot: Snapshot) -> Iterator[Block]:
+def conclusion_blocks(snapshot: Snapshot) -> Iterator[Block]:
+    """The verdict, with why to stop, what to do and all the advice."""
     conclusion = snapshot.conclusion()
     yield Heading(f"{conclusion.status}: {conclusion.headline}")
     if conclusion.stop:

@@ -8,12 +8,19 @@ from typing import TYPE_CHECKING
 
 from dubio.consultation.acting.decisions import DecisionPlan, due_decisions
 from dubio.consultation.acting.repairs import Remedy
+from dubio.consultation.consultation import Consultation
 from dubio.consultation.forecast import forecast
 from dubio.consultation.questions import Question
+from dubio.consultation.saved_case import closure_json
 from dubio.consultation.snapshot import Outcome, Snapshot, step_number
+from dubio.formats.logs.reading import LogReading
+from dubio.model.answers import Answer
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
+from dubio.model.tick_lists import tick_list_value
+from dubio.model.variables import Variable
 from dubio.reasoners.problem import Problem
+from dubio.report.document import offered_values
 
 if TYPE_CHECKING:
     from dubio.report.query_results import QueryResults, WeighedValue
@@ -33,8 +40,9 @@ def report_json(report: Report) -> dict[str, object]:
         "reasoners": {name: _outcome(outcome) for name, outcome in report.outcomes.items()},
         "leaders": [_leader(kb, row) for row in report.rows[:_MOST_LEADERS]],
         "at_first": _marginals(kb, report.prior_marginals),
+        "at_first_errors": _marginals(kb, report.prior_errors),
         "disagreements": [disagreement.as_json() for disagreement in report.disagreements],
-        "questions": [_question(question) for question in snapshot.questions()],
+        "questions": [_question(kb, question) for question in snapshot.questions()],
         "conclusion": _conclusion(snapshot),
     }
     try:
@@ -48,6 +56,21 @@ def report_json(report: Report) -> dict[str, object]:
     if remedy := snapshot.conclusion().remedy:
         content["repair"] = _repair(remedy)
     return content
+
+
+def case_json(consultation: Consultation, reading: LogReading | None) -> dict[str, object]:
+    """What a consultation holds besides its answers: the lines of logs, and how it was closed."""
+    variables = consultation.kb.variables
+    misfits = reading.misfits if reading else {}
+    return {
+        "quotes": consultation.quotes(),
+        "conflicts": {
+            name: [_quoted(variables[name], answer) for answer in shown]
+            for name, shown in consultation.conflicts.items()
+        },
+        "misfits": {name: misfit._asdict() for name, misfit in misfits.items()},
+        "closed": consultation.closure and closure_json(consultation.closure),
+    }
 
 
 def query_json(results: QueryResults) -> dict[str, object]:
@@ -64,6 +87,10 @@ def query_json(results: QueryResults) -> dict[str, object]:
     if results.separation:
         content["separation"] = _separation(results.separation)
     return content
+
+
+def _quoted(variable: Variable, answer: Answer) -> dict[str, object]:
+    return {"answer": answer.written(variable), "quote": answer.quote, "line_number": answer.line_number}
 
 
 def _finite(number: float) -> float | None:
@@ -88,12 +115,14 @@ def _leader(kb: RuleBase, row: ReportRow) -> dict[str, object]:
         "value": kb.variables[row.variable].values[row.value],
         "label": row.label,
         "beliefs": {reasoner: cell.belief for reasoner, cell in row.cells.items()},
+        "errors": {reasoner: cell.error for reasoner, cell in row.cells.items() if cell.error},
     }
 
 
-def _question(question: Question) -> dict[str, object]:
+def _question(kb: RuleBase, question: Question) -> dict[str, object]:
     content: dict[str, object] = {
         "variable": question.variable,
+        **_wording(kb.variables[question.variable]),
         "bits": question.bits,
         "cost": question.cost,
         "exact": question.exact,
@@ -102,6 +131,23 @@ def _question(question: Question) -> dict[str, object]:
         content["opens"] = question.opens.variable
     if question.vpi is not None:
         content["vpi"] = question.vpi
+    return content
+
+
+def _wording(variable: Variable) -> dict[str, object]:
+    """All that another program needs to put the question."""
+    numbers = variable.range
+    values = () if numbers else offered_values(variable)
+    content: dict[str, object] = {
+        "text": variable.prompt,
+        "label": variable.title,
+        "help": variable.help,
+        "choices": [{"value": variable.value_name(value), "label": variable.value_title(value)} for value in values],
+        "range": [float(numbers.low), float(numbers.high)] if numbers else None,
+        "unit": numbers.unit if numbers else "",
+    }
+    if name := variable.group:
+        content["tick_list"] = {"name": name, "text": variable.ask, "value": tick_list_value(name, variable.name)}
     return content
 
 
@@ -114,6 +160,7 @@ def _conclusion(snapshot: Snapshot) -> dict[str, object]:
             "belief": candidate.probability if candidate.belief is None else candidate.belief,
             "probability": _finite(candidate.probability),
             "exact": math.isnan(candidate.probability) or snapshot.exact,
+            "error": candidate.error,
             "advice": candidate.advice,
         }
         for candidate in conclusion.found
@@ -151,6 +198,8 @@ def _repair(remedy: Remedy) -> dict[str, object]:
         "action": repair.action,
         "cost": repair.cost,
         "probability": remedy.probability,
+        "exact": remedy.exact,
+        "error": remedy.error,
         "due": remedy.due,
     }
 

@@ -34,6 +34,7 @@ class ReportCell(NamedTuple):
 
     text: str
     belief: Belief | None = None  # None while the reasoner works, and where it has a problem
+    error: float = 0.0  # half the 95% interval of a belief that was sampled
 
     @property
     def strength(self) -> float:
@@ -52,6 +53,7 @@ class ReportRow(NamedTuple):
     assumed: bool  # whether `prior_marginal` rests on an assumed prior
     exact: bool  # whether `prior_marginal` is exact
     among_many: bool = False  # whether its variable has so many values that small percentages are told apart
+    prior_error: float = 0.0  # half the 95% interval of a `prior_marginal` that was sampled
 
     @property
     def key(self) -> tuple[str, int]:
@@ -63,7 +65,7 @@ class ReportRow(NamedTuple):
         """The probability before any answer, with `*` if it rests on an assumed prior."""
         if self.prior_marginal is None:
             return ""
-        text = (fine_percent if self.among_many else percent)(self.prior_marginal, self.exact)
+        text = (fine_percent if self.among_many else percent)(self.prior_marginal, self.exact, self.prior_error)
         return f"{text}*" if self.assumed else text
 
 
@@ -115,6 +117,11 @@ class Report:
             return self.snapshot.panel.prior_marginals(self.variables)
         except Problem:
             return {}
+
+    @cached_property
+    def prior_errors(self) -> Mapping[str, Array]:
+        """Half the 95% interval of each of the `prior_marginals`. Empty unless some were sampled."""
+        return {} if self._prior_marginals_exact else self.snapshot.panel.posterior({}).errors(self.variables)
 
     @cached_property
     def lead(self) -> str | None:
@@ -273,6 +280,7 @@ class Report:
             assumed,
             self._prior_marginals_exact,
             has_many_rivals(kb.variables[name]),
+            float(self.prior_errors[name][value]) if self.prior_errors else 0.0,
         )
 
 
@@ -311,4 +319,4 @@ def _cell(outcome: Outcome | None, scale: Scale, variable: Variable, value: int)
     error = outcome.errors.get(variable.name, {}).get(variable.values[value]) if outcome.errors else None
     if scale is Scale.PROBABILITY and isinstance(belief, float) and not error and has_many_rivals(variable):
         return ReportCell(fine_percent(belief, outcome.exact), belief)
-    return ReportCell(belief_text(belief, scale, error, outcome.exact), belief)
+    return ReportCell(belief_text(belief, scale, error, outcome.exact), belief, error or 0.0)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from dubio.consultation.saving import ConsultationFile
@@ -79,3 +81,16 @@ async def test_one_key_answers_none_of_these(shop, question, key):
         assert f"{key} none of these" in user.text
         await user.press(key)
         assert user.answers == {question: "none of these"}
+
+
+@in_loop
+async def test_a_long_verdict_leaves_five_hypotheses_in_sight_and_can_be_read_in_full(tmp_path):
+    steps = "".join(f"{step}. Do step {step}.\n" for step in range(1, 13))
+    variables = {f"rival{n}": {"hypothesis": True, "prior": 0.01} for n in range(8)}
+    variables |= {"fault": {"hypothesis": True, "prior": 0.1, "advice": steps}, "sign": {"ask": "Sign?", "prior": 1e-4}}
+    rules = [{"if": "fault", "causes": "sign", "strength": 0.9}]
+    (path := tmp_path / "long.yaml").write_text(json.dumps({"variables": variables, "rules": rules}))
+    async with consulting(path, ["sign=yes"]) as user:
+        assert sum("rival" in line for line in user.lines) >= 4 and "i more" in user.text
+        await user.press("i")
+        assert "12. Do step 12." in user.text

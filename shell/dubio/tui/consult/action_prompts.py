@@ -5,12 +5,14 @@ from rich.segment import Segment
 
 from dubio.consultation.dialogue import RepairTried, TryRepair
 from dubio.consultation.snapshot import Snapshot
+from dubio.model.document import Block, Heading, Paragraph
 from dubio.model.variables import Variable
 from dubio.render.terminal import BOLD, DIM, Line
+from dubio.report.document import conclusion_blocks
 from dubio.tui.consult.card import CardPrompt, above_hints
 from dubio.tui.consult.outlook import Outlook
 from dubio.tui.consult.question_prompts import PICK, ChoicePrompt
-from dubio.tui.consult.verdict_prompts import advice_lines
+from dubio.tui.consult.verdict_prompts import advice_lines, pointed
 from dubio.tui.widgets.fitting import clipped, fit, paragraph
 from dubio.tui.widgets.keys import Hint, hint_lines
 from dubio.tui.widgets.palette import Palette
@@ -76,9 +78,11 @@ class RepairPrompt(CardPrompt):
     """
 
     title = "Try this repair"
+    is_verdict = True
 
     def __init__(self, prompt: TryRepair, outlook: Outlook | None) -> None:
         self._fault = prompt.fault
+        self._snapshot = outlook.snapshot if outlook else None
         chances = {fault.named: chance for fault, chance in outlook.repairs} if outlook else {}
         self._chance = chances.get(prompt.fault.named)
         self._verdict = outlook.conclusion if outlook and not prompt.requested else None
@@ -91,6 +95,14 @@ class RepairPrompt(CardPrompt):
         if self._can_go_on:
             hints.append(Hint("g", "go on asking"))
         return above_hints(self._text(width), hints, width, height, palette)
+
+    def in_full(self) -> list[Block]:
+        fault = self._fault
+        advice = fault.variable.advice_for(fault.repair.value)
+        blocks: list[Block] = [Heading(fault.repair.action), Paragraph(advice or f"It cures: {fault.label}")]
+        if self._snapshot and self._verdict and any(found.advice != advice for found in self._verdict.found):
+            blocks += conclusion_blocks(self._snapshot)
+        return blocks
 
     def claims(self, key: str) -> bool:
         return key.lower() in ("f", "s")
@@ -112,5 +124,5 @@ class RepairPrompt(CardPrompt):
             lines += paragraph(verdict.stop, width, DIM, most=2)
         advice = fault.variable.advice_for(fault.repair.value)
         if advice:
-            lines += paragraph(f"→ {advice}", width)
+            lines += pointed(advice, width)
         return lines + advice_lines([found for found in likely if found.advice != advice], width, named=True)

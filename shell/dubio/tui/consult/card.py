@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from textual.message import Message
 
 from dubio.consultation.dialogue import Reply
+from dubio.model.document import Block
 from dubio.render.terminal import DIM, Line
-from dubio.tui.widgets.fitting import clipped, paragraph
-from dubio.tui.widgets.keys import Hint, hint_lines
+from dubio.tui.widgets.fitting import paragraph
+from dubio.tui.widgets.keys import Hint, hint_lines, with_more
 from dubio.tui.widgets.palette import Palette
 from dubio.tui.widgets.text import TextPane
 
@@ -22,9 +23,14 @@ class CardPrompt:
     subtitle = ""
     tone = "primary"  # the theme's colour for the border
     variables: Sequence[str] = ()  # those that a reply to it answers
+    is_verdict = False  # whether it names what was found, beside which the leading hypotheses must stay in sight
 
     def lines(self, width: int, height: int, palette: Palette) -> list[Line]:
         return [[]]
+
+    def in_full(self) -> list[Block]:
+        """Whatever of its text the card may have had to cut."""
+        return []
 
     def claims(self, key: str) -> bool:
         """Whether this key is meant for the prompt, and not for a command."""
@@ -51,7 +57,7 @@ class Notice(CardPrompt):
 def above_hints(text: list[Line], hints: Sequence[Hint], width: int, height: int, palette: Palette) -> list[Line]:
     """Text and then hints. Where both do not fit in the height, the text is cut."""
     keys = hint_lines(hints, width, palette)
-    return clipped(text, width, max(height - len(keys), 1)) + keys
+    return with_more(text, width, max(height - len(keys), 1), palette) + keys
 
 
 class Card(TextPane):

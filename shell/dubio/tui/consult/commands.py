@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dubio.consultation.panel import Panel
 from dubio.tui.consult import explaining, steering, workbench
+from dubio.tui.consult.closing import close_case
 from dubio.tui.consult.screen import ConsultationScreen
 from dubio.tui.consult.settings import setting_entries
 from dubio.tui.widgets.dialogs import Finder, ListEntry
@@ -75,11 +76,12 @@ COMMANDS = (
     Command("l", explaining.choose_rule, "Why did a rule fire, or not?"),
     Command("%", explaining.sensitivity, "Sensitivity: on which numbers does the verdict hang?"),
     Command("x", explaining.extensions, "Show the extensions of default logic"),
-    Command("i", explaining.notes, "Show all notes and disagreements"),
+    Command("i", explaining.notes, "Show the help or the advice in full, and all notes and disagreements"),
     Command("v", explaining.report, "Show the full report"),
     Command("o", explaining.export, "Export the report, or hand the case on"),
+    Command("#", close_case, "Close the case: record what the fault really was"),
     Command("e", workbench.edit, "Edit the rules"),
-    Command("c", workbench.keep_as_case, "Keep this consultation as a case"),
+    Command("c", workbench.keep_as_case, "Keep this consultation as a test case"),
     Command("a", steering.open_another, "Open another consultation"),
     Command(":", open_palette, "All commands", other_key="ctrl+p"),
     Command("?", explaining.show_help, "Help", other_key="f1"),

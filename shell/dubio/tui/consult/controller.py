@@ -1,5 +1,6 @@
 """What the consultation screen knows and does, apart from drawing."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 from typing import Protocol
@@ -11,6 +12,7 @@ from dubio.consultation.saver import Saver
 from dubio.consultation.snapshot import Snapshot
 from dubio.disagreement.find import Disagreement
 from dubio.model.errors import InputError
+from dubio.report.logs import reading_sentences
 from dubio.report.lookup import lookup_for
 from dubio.report.repairs import still_broken
 from dubio.report.table import Report
@@ -19,7 +21,7 @@ from dubio.tui.consult.outlook import Outlook, outlook_of
 from dubio.tui.consult.reload import RuleWatcher
 from dubio.tui.consult.report_feed import GRACE, ReportFeed
 from dubio.tui.consult.saving import Autosave
-from dubio.tui.worker import describe_error, worker_for
+from dubio.tui.worker import describe_error, waiting_text, worker_for
 
 _HEAD_START = 1.5  # seconds for which the first question may have the processor, before the other reasoners compile
 
@@ -69,6 +71,7 @@ class Controller:
         self._indexing = worker_for(owner)
         self._separating = worker_for(owner)
         self._has_reasoned = False
+        self._reasoning_since = time.monotonic()
         self._feed_waits = False  # whether the first ranking still has its head start
         self.remarks = list(remarks)  # the latest first; they last until the answers change
         self.outlook: Outlook | None = None  # None while the questions are being ranked
@@ -84,9 +87,14 @@ class Controller:
         """Whether the next prompt is still being worked out."""
         return self._ranking.pending
 
+    @property
+    def wait(self) -> str:
+        """What the user is waiting for, and for how long. Empty unless the reasoning has taken a while."""
+        return waiting_text(self._reasoning_since) if self.is_choosing or self.feed.is_working else ""
+
     def prompt(self) -> Prompt | None:
-        """What to put to the user. None while the questions are being ranked, unless the user has requested one."""
-        return self.dialogue.prompt(self.outlook) if self.outlook else self.dialogue.detour
+        """What to put to the user. None while the questions are being ranked, unless it depends on none of that."""
+        return self.dialogue.prompt(self.outlook) if self.outlook else self.dialogue.prompt_without_reasoning()
 
     def reply(self, reply: Reply) -> None:
         """Does what the user says. A change is on the disk before it is on the screen."""
@@ -101,7 +109,12 @@ class Controller:
             self.clear_remarks()
             if effect.reopened is not None:
                 self.remarks = [still_broken(self.snapshot, effect.reopened)]
+            if effect.reading:
+                self.remarks = reading_sentences(self.consultation, effect.reading)
             self.reason()
+        elif effect.reading:
+            self.remarks = reading_sentences(self.consultation, effect.reading)
+            self._display.show_prompt()
         elif effect.remark:
             self.remark(effect.remark)
         else:
@@ -118,6 +131,7 @@ class Controller:
         """Starts to rank the questions and to run the reasoners. Whatever was under way is dropped."""
         snapshot = self.snapshot
         self.outlook = None
+        self._reasoning_since = time.monotonic()
         self._feed_waits = not self._has_reasoned
         self._has_reasoned = True
         work = _first_outlook if self._feed_waits else outlook_of

@@ -11,8 +11,10 @@ from dubio.model.errors import Location
 from dubio.report.decision_tree import decision_tree
 from dubio.report.document import as_document
 from dubio.report.how import row_document
+from dubio.report.logs import with_quote
 from dubio.report.rule import rule_document
 from dubio.report.table import full_report
+from dubio.report.ticket import ticket_or_report
 from dubio.report.why import why_document
 from dubio.tui.consult.action_prompts import DecisionPrompt
 from dubio.tui.consult.help import help_document
@@ -92,20 +94,27 @@ def report(screen: ConsultationScreen) -> None:
 
 
 def export(screen: ConsultationScreen) -> None:
-    snapshot = screen.controller.snapshot
-    screen.app.push_screen(ExportDialog(partial(_report_document, snapshot), snapshot.kb.title, screen.controller.file))
+    controller = screen.controller
+    make = partial(ticket_or_report, controller.consultation, SHORT_PATIENCE)
+    screen.app.push_screen(ExportDialog(make, controller.snapshot.kb.title, controller.file))
 
 
 def notes(screen: ConsultationScreen) -> None:
-    """Shows every note and every disagreement, for which the pane under the table has no room."""
-    blocks: list[Block] = []
-    if items := [Item(note.text) for note in screen.notes.notes if not note.text.startswith("≠")]:
-        blocks.append(Outline(items))
+    """Shows all that the screen has no room for: the card's text, the lines of logs, the notes, the disagreements."""
+    snapshot = screen.controller.snapshot
+    blocks = screen.card.prompt.in_full() if screen.card.is_current else []
+    quoted = [(snapshot.kb.variables[name], answer) for name, answer in snapshot.answers.items() if answer.quote]
+    from_log = [f"{variable.title}: {with_quote(variable, answer)}" for variable, answer in quoted]
+    if from_log:
+        blocks += [Heading("From the log"), Outline([Item(text) for text in from_log])]
+    texts = [note.text for note in screen.notes.notes if not note.text.startswith("≠") and note.text not in from_log]
+    if texts:
+        blocks += [Heading("Notes"), Outline([Item(text) for text in texts])]
     if items := [Item(text) for text in statements(screen.table.disagreements)]:
         blocks += [Heading("Where the reasoners disagree"), Outline(items)]
-    if description := screen.controller.snapshot.kb.description:
+    if description := snapshot.kb.description:
         blocks += [Heading("About this base"), Paragraph(description)]
-    _open(screen, partial(Document, "Notes", blocks or [Paragraph("There is nothing to note.")]))
+    _open(screen, partial(Document, "In full", blocks or [Paragraph("There is nothing to note.")]))
 
 
 def show_help(screen: ConsultationScreen) -> None:

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from dubio.model.answers import Answer, parse_answer
+from dubio.model.chance_words import NUMBERS
 from dubio.model.errors import InputError
 from dubio.model.variables import Variable
 from dubio.render.bars import bar
@@ -20,6 +21,9 @@ from dubio.tui.widgets.short_list import ShortList
 _USUAL = 70
 _NUDGE = 5
 _BAR_WIDTH = 20
+_WORDS = {"v": "very likely", "p": "probably", "m": "maybe", "s": "possibly", "u": "unlikely"}  # by their keys
+_WORD_FOR = {round(NUMBERS[word] * 100): word for word in _WORDS.values()}
+_WORD_WIDTH = max(map(len, _WORDS.values()))
 _HINTS = [
     Hint("↑↓", "value", "down"),
     Hint("0-9", "tenths", "7"),
@@ -28,7 +32,10 @@ _HINTS = [
     Hint("esc", "cancel"),
     Hint("enter", "answer"),
 ]
-_REMARK = "Press 9 for 0.9, nearly sure, or 3 for 0.3, a hunch. Several values may each have some, up to 1 in all."
+_REMARK = (
+    f"Press a word's key: {', '.join(f'{key} {word}' for key, word in _WORDS.items())}. "
+    "Or press 9 for 0.9. Several values may each have some, up to 1 in all."
+)
 
 
 class CertaintyList(ShortList):
@@ -61,11 +68,13 @@ class CertaintyList(ShortList):
     def _draw(self) -> None:
         width = max(self.size.width - 2, 8)
         bar_width = min(_BAR_WIDTH, width // 3)
-        title_width = min(max(map(cell_len, self._titles)), width - bar_width - 8)
+        title_width = min(max(map(cell_len, self._titles)), max(width - bar_width - _WORD_WIDTH - 9, width // 4))
         for index, title in enumerate(self._titles):
             certainty = self.hundredths.get(index, 0) / 100
             number = f"  {certainty:.2f}  ", "" if certainty else "dim"
-            row = Content.assemble(fit(title, title_width), number, (bar(certainty, bar_width), "$text-primary"))
+            shape = bar(certainty, bar_width), "$text-primary"
+            word = f" {_WORD_FOR.get(self.hundredths.get(index, 0), '')}"
+            row = Content.assemble(fit(title, title_width), number, shape, word)
             self.replace_option_prompt_at_index(index, row)
 
 
@@ -74,6 +83,7 @@ class HedgeDialog(Dialog):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(digit), f"put({digit * 10})") for digit in range(10)),
+        *(Binding(key, f"put({round(NUMBERS[word] * 100)})") for key, word in _WORDS.items()),
         Binding("left", f"nudge({-_NUDGE})", priority=True),  # or the list takes them, to scroll by
         Binding("right", f"nudge({_NUDGE})", priority=True),
         Binding("y", "choose('yes')"),

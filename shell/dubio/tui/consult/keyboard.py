@@ -11,6 +11,7 @@ from dubio.tui.consult.key_queue import KeyQueue
 from dubio.tui.consult.panes import VariableList
 from dubio.tui.consult.question_prompts import ChoicePrompt
 from dubio.tui.consult.screen import ConsultationScreen
+from dubio.tui.pasting import PastedText
 from dubio.tui.widgets.text import ClickedKey
 
 # These mean the same whatever the next prompt is, so a slow step does not hold them up.
@@ -30,6 +31,8 @@ class Keyboard:
     async def take(self, event: events.Key) -> None:
         if event.key == "ctrl+c":  # it must quit even if the keys before it wait for ever
             await self._pass_on(event)
+        elif event.key == "q" and self._has_waited_long():
+            self._screen.app.exit()
         elif not self._is_stale_click(event):
             self.queue.add(event)
             if len(self.queue) == 1:
@@ -62,6 +65,11 @@ class Keyboard:
         prompt_is_coming = not screen.card.is_current and screen.controller.is_choosing
         return screen.app.screen is screen and prompt_is_coming and _as_typed(event) not in _PROMPTLESS_KEYS
 
+    def _has_waited_long(self) -> bool:
+        """Whether the user has been told of a wait. Then `q` quits at once, ahead of any keys that wait too."""
+        screen = self._screen
+        return screen.app.screen is screen and screen.controller.is_choosing and bool(screen.controller.wait)
+
     def _is_stale_click(self, event: events.Key) -> bool:
         """A click is aimed at what is in sight, so it must not answer a prompt that comes later."""
         if not isinstance(event, ClickedKey):
@@ -73,7 +81,9 @@ def _route(screen: ConsultationScreen, event: events.Key) -> bool:
     """Gives the key to a list, the card or a command, and says whether one took it. If not, the bindings get it."""
     key = _as_typed(event)
     in_list = isinstance(screen.focused, VariableList)
-    if in_list and key in ("delete", "backspace"):
+    if isinstance(event, PastedText):
+        screen.paste(event.text)
+    elif in_list and key in ("delete", "backspace"):
         _retract_selected(screen)
     elif _is_answer(screen, key) and not (in_list and key == "enter"):
         _answer(screen, key)

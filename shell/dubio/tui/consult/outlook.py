@@ -52,7 +52,12 @@ def _ranked_repairs(snapshot: Snapshot) -> list[tuple[Fault, str]]:
     if not snapshot.panel.repairable:
         return []
     posterior = snapshot.posterior()
-    return [(fault, percent(chance, posterior.exact)) for fault, chance in ranked_faults(snapshot.kb, posterior)]
+    ranked = ranked_faults(snapshot.kb, posterior)
+    errors = posterior.errors({fault.variable.name: None for fault, _ in ranked})
+    return [
+        (fault, percent(chance, posterior.exact, errors[fault.variable.name].item(fault.repair.value)))
+        for fault, chance in ranked
+    ]
 
 
 def _weighed_decisions(snapshot: Snapshot) -> dict[str, WeighedDecision]:

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
 
 from dubio.consultation.questions import Question, variables_asked
 from dubio.consultation.snapshot import Snapshot
@@ -17,8 +16,8 @@ from dubio.report.document import answers_given, bits_text, value_text
 from dubio.report.verdict import doubt_sentence
 from dubio.support.lazy import LazySequence
 from dubio.tui.consult.outlook import Outlook
-from dubio.tui.widgets.fitting import clipped, cut, fit, paragraph
-from dubio.tui.widgets.keys import Hint, draw_row
+from dubio.tui.widgets.fitting import cut, fit, paragraph
+from dubio.tui.widgets.keys import Hint, draw_row, with_more
 from dubio.tui.widgets.long_list import LongList
 from dubio.tui.widgets.palette import Palette
 from dubio.tui.widgets.text import TextPane
@@ -33,9 +32,10 @@ class TitleBar(TextPane):
     _status = ""
 
     def show(self, title: str, status: str) -> None:
-        self._title = title
-        self._status = status
-        self.redraw()
+        if (title, status) != (self._title, self._status):
+            self._title = title
+            self._status = status
+            self.redraw()
 
     def lay_out(self, width: int, palette: Palette) -> Sequence[Line]:
         status = cut(f" {self._status}", width * 2 // 3)
@@ -69,11 +69,7 @@ class Notes(TextPane):
             height += 1
         styles = {"bad": palette.bad, "accent": palette.accent, "warning": palette.warning, "dim": DIM}
         lines = [line for note in self.notes[: height + 1] for line in paragraph(note.text, width, styles[note.tone])]
-        if len(lines) <= height:
-            return lines
-        *kept, last = clipped(lines, width - len(" i more"), height, "… ")
-        click = Style(meta={"key": "i"})
-        return [*kept, [*last, Segment("i", palette.accent + BOLD + click), Segment(" more", click)]]
+        return with_more(lines, width, height, palette)
 
 
 class Offers(TextPane):
@@ -127,12 +123,16 @@ class VariableList(LongList):
 
 
 class AnswerList(VariableList):
-    """The answers given, latest first."""
+    """The answers given, latest first. One from a log has a second row, with the line that showed it."""
 
-    _given: Sequence[tuple[Variable, str]] = ()
+    _given: list[tuple[Variable, str]]
 
     def show(self, snapshot: Snapshot) -> None:
-        self._given = answers_given(snapshot)[::-1]
+        self._given = []
+        for variable, said in reversed(answers_given(snapshot)):
+            self._given.append((variable, said))
+            if quote := snapshot.answers[variable.name].quote:
+                self._given.append((variable, quote))
         self.names = [variable.name for variable, _ in self._given]
         self.reset(len(self.names), self.cursor if self.has_focus else 0)
 
@@ -144,6 +144,8 @@ class AnswerList(VariableList):
 
     def row(self, index: int, width: int, palette: Palette) -> Line:
         variable, said = self._given[index]
+        if index and self.names[index - 1] == variable.name:
+            return [Segment(cut(f"  “{said}”", width), DIM)]
         label = variable.label or variable.prompt
         style = DIM if said == UNKNOWN else BOLD
         said = cut(said, max(width // 2, width - cell_len(label) - 2))

@@ -2,10 +2,11 @@
 
 from typing import assert_never
 
-from dubio.consultation.dialogue import Ask, Conclude, Decide, OfferWaysOut, Prompt, TryRepair
+from dubio.consultation.dialogue import Ask, Closed, Conclude, Decide, OfferWaysOut, Prompt, Settle, TryRepair
 from dubio.consultation.snapshot import Snapshot
 from dubio.tui.consult.action_prompts import DecisionPrompt, RepairPrompt
 from dubio.tui.consult.card import CardPrompt
+from dubio.tui.consult.case_prompts import ClosedPrompt, ConflictPrompt
 from dubio.tui.consult.outlook import Outlook
 from dubio.tui.consult.question_prompts import question_prompt
 from dubio.tui.consult.verdict_prompts import VerdictPrompt, WaysOutPrompt
@@ -26,5 +27,9 @@ def card_prompt(prompt: Prompt, snapshot: Snapshot, outlook: Outlook | None) -> 
         case Conclude():
             assert outlook is not None
             return VerdictPrompt(outlook)
+        case Settle():
+            return ConflictPrompt(prompt)
+        case Closed(closure):
+            return ClosedPrompt(closure)
         case _:
             assert_never(prompt)

@@ -9,6 +9,7 @@ from dubio.consultation.dialogue import Ask, Give
 from dubio.consultation.questions import Question, question_on
 from dubio.consultation.snapshot import Snapshot
 from dubio.model.answers import Answer, parse_typed_answer
+from dubio.model.document import Block, Heading, Paragraph
 from dubio.model.errors import InputError
 from dubio.model.variables import NO, YES, Variable
 from dubio.render.terminal import BOLD, DIM, Line
@@ -16,13 +17,14 @@ from dubio.report.document import bits_text, offered_values, value_text
 from dubio.support.names import fold
 from dubio.tui.consult.card import CardPrompt
 from dubio.tui.widgets.fitting import clipped, cut, paragraph
-from dubio.tui.widgets.keys import Hint, draw_row, hint_lines, in_rows
+from dubio.tui.widgets.keys import Hint, draw_row, hint_lines, in_rows, with_more
 from dubio.tui.widgets.palette import Palette
 
 PICK = "pick:"  # followed by an index, it is the key that a click on a value or a tick-list's line sends
 _DIGITS = "123456789"
 _TAKE_BACK = ("delete", "backspace")
 _MOST_TYPED, _MOST_PASTED = 60, 40  # characters
+_MOST_HELP = 4  # lines
 
 
 class QuestionPrompt(CardPrompt):
@@ -39,8 +41,11 @@ class QuestionPrompt(CardPrompt):
         controls = self.controls(width, max(height - 4, 1), palette)
         room = height - len(controls)
         wording = paragraph(self.wording(), width, BOLD, most=max(room - 1 if self.variable.help else room, 1))
-        help_lines = paragraph(self.variable.help, width, DIM, most=min(room - len(wording), 3))
-        return [*wording, *help_lines, *controls]
+        help_lines = paragraph(self.variable.help, width, DIM)
+        return [*wording, *with_more(help_lines, width, min(room - len(wording), _MOST_HELP), palette), *controls]
+
+    def in_full(self) -> list[Block]:
+        return [Heading(self.wording()), Paragraph(self.variable.help)] if self.variable.help else []
 
     def wording(self) -> str:
         if self.given:
@@ -185,8 +190,13 @@ class NumberPrompt(QuestionPrompt):
                 self._typed = (self._typed + character)[:_MOST_TYPED]
         return None
 
+    def takes_paste(self, text: str) -> bool:
+        """Whether the text could be a number with its unit, and so is no log."""
+        pasted = text.strip()
+        return len(pasted.splitlines()) == 1 and len(pasted) <= _MOST_PASTED and _begins_number(pasted[0])
+
     def paste(self, text: str) -> None:
-        self._typed += text.strip()[:_MOST_PASTED]
+        self._typed += text.strip()
 
     def hedge_options(self) -> Sequence[tuple[str, str]]:
         number = self._typed.partition("@")[0].strip()

@@ -90,7 +90,7 @@ class RuleWatcher:
     def _rule_files(self, more: Iterable[str] = ()) -> list[Path]:
         """The files to watch. A link changes when its target does and when an editor replaces it, so both count."""
         names = (self._file.source, *self._file.consultation.base.files, *more)
-        paths = {Path(resolve(name)) for name in names for resolve in (os.path.abspath, os.path.realpath)}
+        paths = {Path(resolve(name)) for name in names if name for resolve in (os.path.abspath, os.path.realpath)}
         return [path for path in paths if path.suffix != self._file.path.suffix]
 
     def _wait_for_change(self, stamps: FileStamps, stop: threading.Event) -> None:
@@ -98,6 +98,9 @@ class RuleWatcher:
 
         # Folders are watched, since many editors save by renaming a new file over the old one.
         folders = {path.parent for path in stamps if path.parent.is_dir()}
+        if not folders:  # the base is the copy in a saved file, so there is nothing to watch
+            stop.wait()
+            return
         with self._watch_lock:
             changes = watch(
                 *folders,

@@ -41,6 +41,12 @@ class ReportFeed:
         self._in_grace = False  # whether a report that lacks some outcome is still held back
         self.finished = False  # whether the complete report and its disagreements have been handed over
 
+    @property
+    def is_working(self) -> bool:
+        """Whether some outcome, the rows or the disagreements are still to come."""
+        awaits_outcome = self._report is not None and not self._report.complete
+        return awaits_outcome or self._rows.pending or self._disagreements.pending
+
     def start(self, snapshot: Snapshot) -> None:
         """Drops whatever is under way, and begins the report on this snapshot's hypotheses."""
         self.stop()

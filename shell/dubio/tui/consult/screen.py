@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.message import Message
 from textual.screen import Screen
 
-from dubio.consultation.dialogue import GoBack, GoOn, Request, request
+from dubio.consultation.dialogue import GoBack, GoOn, ReadLog, Request, request
 from dubio.consultation.saver import Saver
 from dubio.disagreement.find import Disagreement
 from dubio.report.table import Report
@@ -23,11 +22,12 @@ from dubio.tui.consult.panes import AnswerList, Notes, Offers, QuestionList, Tit
 from dubio.tui.consult.prompts import card_prompt
 from dubio.tui.consult.question_prompts import NumberPrompt, QuestionPrompt
 from dubio.tui.consult.time_plot import TimePlot
-from dubio.tui.consult.verdict_prompts import VerdictPrompt
 from dubio.tui.widgets.hypotheses import HypothesesTable
 from dubio.tui.widgets.keys import KeyBar
 from dubio.tui.widgets.long_list import LongList
-from dubio.tui.worker import describe_error
+from dubio.tui.worker import TICK, describe_error
+
+_LEADERS_IN_SIGHT = 5
 
 
 class ConsultationScreen(Screen[None]):
@@ -78,6 +78,7 @@ class ConsultationScreen(Screen[None]):
     def on_mount(self) -> None:
         self.set_focus(self.table)
         self.controller.reason()
+        self.set_interval(TICK, self._show_title)
 
     def on_unmount(self) -> None:
         self.controller.stop()
@@ -91,11 +92,6 @@ class ConsultationScreen(Screen[None]):
         if self.card.is_current:  # or else the rules were reloaded while the message was on its way
             self.controller.reply(message.reply)
         message.handled.set_result(None)
-
-    def on_paste(self, event: events.Paste) -> None:
-        if isinstance(self.question_on_card, NumberPrompt):
-            self.question_on_card.paste(event.text)
-            self.card.redraw()
 
     def on_long_list_clicked(self, message: LongList.Clicked) -> None:
         if isinstance(message.rows, VariableList) and message.rows.selected and message.chain == 1:
@@ -122,6 +118,15 @@ class ConsultationScreen(Screen[None]):
         else:
             self.controller.clear_remarks()
             self.table.move_to(0)
+
+    def paste(self, text: str) -> None:
+        """A number goes into the field of a question that asks for one. Any other text is read as a log."""
+        prompt = self.question_on_card
+        if isinstance(prompt, NumberPrompt) and prompt.takes_paste(text):
+            prompt.paste(text)
+            self.card.redraw()
+        else:
+            self.controller.reply(ReadLog(text))
 
     def ask_about(self, name: str) -> None:
         """Puts this variable's question on the card, unless the base has lost the variable meanwhile."""
@@ -167,27 +172,42 @@ class ConsultationScreen(Screen[None]):
         else:
             self.card.show(Notice("Next question", "Choosing…", least=max(self.card.size.height, 2)))
         if outlook:  # the last offers stay while the next are worked out, or the table would jump
-            acting = isinstance(self.card.prompt, RepairPrompt | DecisionPrompt)
-            self.offers.show(outlook, self.controller.dialogue.doubtful(outlook), acting)
+            is_closed = self.controller.consultation.closure is not None
+            acting = is_closed or isinstance(self.card.prompt, RepairPrompt | DecisionPrompt)
+            self.offers.show(outlook, "" if is_closed else self.controller.dialogue.doubtful(outlook), acting)
         self.questions.show(snapshot, outlook.questions if outlook else (), self.card.prompt.variables)
         self._follow_attention()
 
     def show_report(self, report: Report) -> None:
         self.table.show(report)
+        self._keep_leaders_in_sight()
 
     def show_disagreements(self, disagreements: Sequence[Disagreement]) -> None:
         self.table.mark(disagreements)
         self.show_status()
 
     def show_status(self) -> None:
-        self.title_bar.show(self.controller.snapshot.kb.title, status.progress(self.controller))
+        self._show_title()
         notes = list(status.notes(self.controller, self.card, self.table, self.app.size.height))
-        self.notes.show(notes, crowded=isinstance(self.card.prompt, RepairPrompt | VerdictPrompt))
+        self.notes.show(notes, crowded=self.card.prompt.is_verdict)
+        self._keep_leaders_in_sight()
 
     def uncover(self) -> None:
         # `pop_until_active` would wait, and a key that came meanwhile would make it pop too many.
         while self in self.app.screen_stack[:-1]:
             self.app.pop_screen()
+
+    def _show_title(self) -> None:
+        self.title_bar.show(self.controller.snapshot.kb.title, status.progress(self.controller))
+
+    def _keep_leaders_in_sight(self) -> None:
+        """Under a verdict, the table pushes first the lists and then the notes off a low screen.
+
+        It does not while the user is in a list, or while a note tells of an error.
+        """
+        has_error = any(note.tone == "bad" for note in self.notes.notes)
+        insists = self.card.prompt.is_verdict and not has_error and not isinstance(self.focused, VariableList)
+        self.table.keep_in_sight(_LEADERS_IN_SIGHT if insists else 0)
 
     def _follow_attention(self) -> None:
         """Fits the key bar and the notes to the pane and the question that the user is looking at."""

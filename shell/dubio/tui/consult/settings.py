@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from dubio.consultation.consultation import usual_reasoners
 from dubio.reasoners.context import READINGS, Options
 from dubio.reasoners.registry import choose, installed
 from dubio.tui.consult.controller import Controller
@@ -25,7 +26,7 @@ def _reading_entries(controller: Controller) -> Iterator[ListEntry]:
     for reading in READINGS:
         if reading != options.derived:
             words = f"certainty factors by {_AUTHORS.get(reading, reading)}'s reading"
-            change = partial(_change, controller, f"Now deriving {words}.", options=replace(options, derived=reading))
+            change = partial(_change, controller, f"Now deriving {words}.", replace(options, derived=reading))
             yield ListEntry(f"Derive {words}", "", change, "cf")
 
 
@@ -39,12 +40,18 @@ def _column_entries(controller: Controller) -> Iterator[ListEntry]:
         verb, state = ("Hide", "off") if name in in_use else ("Show", "on")
         reasoners = sorted(in_use ^ {name}, key=lambda other: (kinds[other].position, other))
         if reasoners and name != panel.named_lead:
-            change = partial(_change, controller, f"{title} is {state}.", reasoners=reasoners)
+            change = partial(
+                _show, controller, f"{title} is {state}, in later consultations on this base too.", reasoners
+            )
             yield ListEntry(f"{verb} the column: {title}", "", change, f"{name} reasoner")
+    if list(panel.reasoners) != usual_reasoners(panel.kb):
+        change = partial(_show, controller, "The usual reasoners are back.", None)
+        yield ListEntry("Show the usual reasoners again", "", change, "columns reset default side by side")
 
 
-def _change(
-    controller: Controller, remark: str, reasoners: Sequence[str] | None = None, options: Options | None = None
-) -> None:
-    set_aside = controller.consultation.reconfigure(reasoners=reasoners, options=options)
-    controller.reconfigured([remark, *set_aside])
+def _show(controller: Controller, remark: str, reasoners: Sequence[str] | None) -> None:
+    controller.reconfigured([remark, *controller.file.show_reasoners(reasoners)])
+
+
+def _change(controller: Controller, remark: str, options: Options) -> None:
+    controller.reconfigured([remark, *controller.consultation.reconfigure(options=options)])

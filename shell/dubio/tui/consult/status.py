@@ -20,7 +20,9 @@ _MOST_DISPUTES = 9
 def progress(controller: Controller) -> str:
     """For the title bar, as in `Step 2 · 3 answered · saved`."""
     snapshot = controller.snapshot
-    parts = [f"Step {step_number(snapshot)}"] if snapshot.kb.temporal else []
+    parts = [controller.wait] if controller.wait else []
+    if snapshot.kb.temporal:
+        parts.append(f"Step {step_number(snapshot)}")
     parts.append(f"{len(snapshot.answers)} answered")
     if controller.saver.failure:
         parts.append("NOT SAVED")
@@ -93,4 +95,4 @@ def _main_hints(controller: Controller) -> Iterator[Hint]:
     yield Hint("p", "lead") if repairable else Hint("x", "extensions")
     if not repairable:
         yield Hint("o", "export")
-    yield from (Hint("tab", "pane"), Hint("l", "rules"), Hint("%", "sensitivity"))
+    yield from (Hint("#", "close case"), Hint("tab", "pane"), Hint("l", "rules"), Hint("%", "sensitivity"))

@@ -50,7 +50,7 @@ def take_back(screen: ConsultationScreen) -> None:
     problems = report.problems.values() if report and report.snapshot is snapshot else ()
     details = {tuple(way): "a way out" for problem in problems for way in problem.withdraw}
     for name in reversed(list(snapshot.answers)):
-        details.setdefault((name,), "")
+        details.setdefault((name,), snapshot.answers[name].quote)
     entries = [
         ListEntry(describe_answers(snapshot, names), detail, partial(controller.reply, Give(dict.fromkeys(names))))
         for names, detail in details.items()
@@ -123,4 +123,4 @@ def switch_ranking(screen: ConsultationScreen) -> None:
 
 
 def open_another(screen: ConsultationScreen) -> None:
-    screen.post_message(screen.AnotherWanted())
+    screen.app.post_message(screen.AnotherWanted())  # straight to the app, or the next key would overtake it

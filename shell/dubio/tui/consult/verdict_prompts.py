@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dubio.consultation.candidates import Candidate
 from dubio.consultation.dialogue import Appraisal, Give, NextStep
 from dubio.consultation.snapshot import Snapshot, step_number
+from dubio.model.document import Block
 from dubio.render.terminal import BOLD, DIM, Line
-from dubio.report.document import answers_given
+from dubio.report.document import answers_given, conclusion_blocks
 from dubio.report.verdict import advice_sentences, lead_title, ruled_out_sentence
-from dubio.support.wording import listing
+from dubio.support.wording import introduced, listing
 from dubio.tui.consult.card import CardPrompt, above_hints
 from dubio.tui.widgets.fitting import clipped, paragraph
 from dubio.tui.widgets.keys import Hint, hint_lines
@@ -20,8 +21,11 @@ _MOST_RULED_OUT = 4  # the full report has them all
 class VerdictPrompt(CardPrompt):
     """The verdict and its advice. With steps of time it ends only a step, and Enter moves on to the next."""
 
+    is_verdict = True
+
     def __init__(self, appraisal: Appraisal) -> None:
         conclusion = appraisal.conclusion
+        self._snapshot = appraisal.snapshot
         self._conclusion = conclusion
         self._can_go_on = appraisal.can_go_on
         self._temporal = appraisal.snapshot.kb.temporal
@@ -38,19 +42,24 @@ class VerdictPrompt(CardPrompt):
         if self._can_go_on or not self._temporal:  # that a step has run out of questions is no news
             text += paragraph(conclusion.stop, width, DIM, most=2)
         if conclusion.action:
-            text += paragraph(f"→ {conclusion.action}", width)
+            text += pointed(conclusion.action, width)
         if conclusion.clear:
             text += advice_lines(conclusion.found, width, named=len(conclusion.found) > 1)
         else:
-            text += [line for advice in advice_sentences(conclusion) for line in paragraph(f"→ {advice}", width)]
+            text += [line for advice in advice_sentences(conclusion) for line in pointed(advice, width)]
         text += paragraph(ruled_out_sentence(conclusion, _MOST_RULED_OUT), width)
         hints = []
         if self._temporal:
             hints.append(Hint("enter", "next step"))
         if self._can_go_on:
             hints.append(Hint("g", "go on asking"))
+        if not self._temporal:
+            hints.append(Hint("#", "close case"))
         hints += [Hint("v", "full report"), Hint("o", "export"), Hint("a", "another case")]
         return above_hints(text, hints, width, height, palette)
+
+    def in_full(self) -> list[Block]:
+        return list(conclusion_blocks(self._snapshot))
 
     def claims(self, key: str) -> bool:
         return self._temporal and key == "enter"
@@ -88,9 +97,14 @@ def advice_lines(found: Sequence[Candidate], width: int, named: bool) -> list[Li
     lines = []
     for candidate in found:
         if candidate.advice:
-            advice = f"{candidate.label}: {candidate.advice}" if named else candidate.advice
-            lines += paragraph(f"→ {advice}", width)
+            advice = introduced(f"{candidate.label}:", candidate.advice) if named else candidate.advice
+            lines += pointed(advice, width)
     return lines
+
+
+def pointed(advice: str, width: int) -> list[Line]:
+    """Advice after an arrow, with its further lines under the first."""
+    return paragraph("→ " + advice.replace("\n", "\n  "), width)
 
 
 def describe_answers(snapshot: Snapshot, names: Sequence[str]) -> str:

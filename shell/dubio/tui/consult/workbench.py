@@ -10,13 +10,18 @@ from dubio.consultation.saving import ConsultationFile
 from dubio.formats.files import read_bytes, shell_command, write_file
 from dubio.formats.loading import RARE_DISEASES, bundled, is_network
 from dubio.model.errors import InputError, Location
+from dubio.report.closure import kept_sentence
+from dubio.support.wording import printable
 from dubio.tui.consult.panes import VariableList
 from dubio.tui.consult.screen import ConsultationScreen
 from dubio.tui.editor import open_editor
 from dubio.tui.widgets.dialogs import LineDialog
 from dubio.tui.worker import describe_error, worker_for
 
-_NO_RULE_FILE = f"This base has no rule file. Make one with: dubio convert {RARE_DISEASES} {RARE_DISEASES}.yaml"
+_NO_RULE_FILE = {  # by the base's source
+    RARE_DISEASES: f"This base has no rule file. Make one with: dubio convert {RARE_DISEASES} {RARE_DISEASES}.yaml",
+    "": "This base has no rule file: a program made it.",
+}
 
 
 def edit(screen: ConsultationScreen) -> None:
@@ -30,9 +35,9 @@ def edit(screen: ConsultationScreen) -> None:
 def edit_at(screen: ConsultationScreen, location: Location | None) -> None:
     """Opens the editor here, or at the top of the rule file. A bundled base is copied first."""
     controller, file = screen.controller, screen.controller.file
-    if file.source == RARE_DISEASES:
+    if file.source in _NO_RULE_FILE:
         screen.uncover()
-        controller.remark(_NO_RULE_FILE)
+        controller.remark(_NO_RULE_FILE[file.source])
         return
     if _is_bundled(file):
         screen.app.push_screen(CopyDialog(file, partial(_edit_copy, screen, location)))
@@ -56,8 +61,8 @@ def keep_as_case(screen: ConsultationScreen) -> None:
     if is_network(source):
         command = shell_command(["dubio", "convert", source.name, "OUT.yaml"])
         controller.remark(f"A network file has no place for cases. Make a rule file: {command}")
-    elif controller.file.source == RARE_DISEASES:
-        controller.remark(_NO_RULE_FILE)
+    elif controller.file.source in _NO_RULE_FILE:
+        controller.remark(_NO_RULE_FILE[controller.file.source])
     elif _is_bundled(controller.file):
         controller.remark("A bundled base stays as it is. Press e to work on a copy, which can take cases.")
     else:
@@ -91,10 +96,12 @@ class CaseDialog(LineDialog):
 
     def __init__(self, screen: ConsultationScreen) -> None:
         self._controller = screen.controller
+        self._notify = screen.app.notify
         self._source = Path(screen.controller.file.source)
         self._writer = worker_for(screen)  # which outlives this dialog, if the user closes it meanwhile
-        name = suggested_name(screen.controller.snapshot)
-        remark = f"It expects what the reasoners say now. Whoever can read {self._source.name} will see its answers."
+        name = suggested_name(screen.controller.consultation)
+        expected = "what was really wrong" if screen.controller.consultation.closure else "what the reasoners say now"
+        remark = f"It expects {expected}. Whoever can read {self._source.name} will see its answers."
         super().__init__("Keep this consultation as a case named:", name, "add", remark)
 
     def action_accept(self) -> None:
@@ -102,9 +109,11 @@ class CaseDialog(LineDialog):
         if name and not self._writer.pending:
             self.show_remark("Writing…")
             work = partial(keep_case, self._source, name, self._controller.consultation)
-            self._writer.submit(work, lambda _: self._added(), self._fail)
+            self._writer.submit(work, self._added, self._fail)
 
-    def _added(self) -> None:
+    def _added(self, passes: bool) -> None:
+        if self._controller.consultation.closure:
+            self._notify(printable(kept_sentence(self._source.name, passes)), markup=False)
         self.action_close()
         self._controller.watcher.reload()
 

@@ -57,10 +57,10 @@ class Dialog(ModalScreen[None]):
     def show_error(self, text: str) -> None:
         self.remark.add_class("-error").show(f"! {text}")
 
-    def type_character(self, character: str) -> None:
-        """Types into the field at once, where the field's own queue would let a later Enter overtake the character."""
+    def type_text(self, text: str) -> None:
+        """Types into the field at once, where the field's own queue would let a later Enter overtake the text."""
         if isinstance(self.focused, Input):
-            self.focused.replace(character, *self.focused.selection)
+            self.focused.replace(text, *self.focused.selection)
 
     def action_close(self) -> None:
         if self.is_active:

@@ -1,6 +1,8 @@
 """Any document on a screen of its own: an explanation, a report, the help."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -18,7 +20,7 @@ from dubio.tui.widgets.keys import Hint, KeyBar
 from dubio.tui.widgets.long_list import LongList
 from dubio.tui.widgets.palette import Palette
 from dubio.tui.widgets.text import Banner
-from dubio.tui.worker import describe_error, worker_for
+from dubio.tui.worker import TICK, describe_error, waiting_text, worker_for
 
 _BULLETS = ("• ", "├ ", "└ ")  # one of them starts each item of an outline
 _WIDEST = 120  # longer lines are hard to read
@@ -127,6 +129,7 @@ class DocumentScreen(Screen[None]):
         self.set_focus(self.view)
         self._show_keys()
         worker_for(self).submit(self._make, self._show, self._fail)
+        self.set_interval(TICK, partial(self._show_wait, time.monotonic()))
 
     def on_long_list_moved(self) -> None:
         self._show_keys()
@@ -146,6 +149,10 @@ class DocumentScreen(Screen[None]):
     def action_export(self) -> None:
         if document := self.document:
             self.app.push_screen(ExportDialog(lambda: document, document.title))
+
+    def _show_wait(self, since: float) -> None:
+        if self.document is None and (text := waiting_text(since)):
+            self._banner.show(text)
 
     def _show(self, document: Document) -> None:
         self.document = document

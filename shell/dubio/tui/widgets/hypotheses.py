@@ -65,6 +65,14 @@ class HypothesesTable(LongList):
         self._worst_by_row = {(found.variable, found.value): found for found in reversed(disagreements)}
         self.refresh()
 
+    def keep_in_sight(self, hypotheses: int) -> None:
+        """Claims the height for this many hypotheses and the row of something else. With 0, it claims none."""
+        if not hypotheses or self.report is None:
+            self.styles.min_height = None
+            return
+        rows = hypotheses if self.report.something_else is None else hypotheses + 1
+        self.styles.min_height = self.virtual_size.height - max(self.count - rows, 0)
+
     def reset(self, count: int, cursor: int = 0) -> None:
         super().reset(count, cursor)
         self.styles.max_height = self.virtual_size.height  # a short table leaves its room to the other panes

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from dubio.render.terminal import BOLD, Line
-from dubio.tui.widgets.fitting import cut
+from dubio.tui.widgets.fitting import clipped, cut
 from dubio.tui.widgets.palette import Palette
 from dubio.tui.widgets.text import TextPane
 
@@ -21,6 +21,7 @@ _TEXTUAL_NAMES = {
     ":": "colon",
     ">": "greater_than_sign",
     "%": "percent_sign",
+    "#": "number_sign",
     "esc": "escape",
     "del": "delete",
 }
@@ -70,6 +71,14 @@ def draw_row(hints: Iterable[Hint], width: int, palette: Palette, gap: int = _GA
 def hint_lines(hints: Iterable[Hint], width: int, palette: Palette) -> list[Line]:
     """The hints drawn on as many lines as they need."""
     return [draw_row(row, width, palette) for row in in_rows(hints, width)]
+
+
+def with_more(lines: list[Line], width: int, most: int, palette: Palette) -> list[Line]:
+    """The first `most` lines. If there were more, the last one kept ends in the key that shows them all."""
+    if len(lines) <= most or most <= 0:
+        return lines[: max(most, 0)]
+    *kept, last = clipped(lines, width - len(" i more"), most, "… ")
+    return [*kept, [*last, *Hint("i", "more").draw(width, palette)]]
 
 
 class KeyBar(TextPane):
