@@ -33,6 +33,7 @@ _SHORTLIST = 40  # sets whose causes are compared, so as to choose varied ones
 _MOST_ALIKE = 3  # cases reported for one cause
 _CAUSE_COST = 7  # the inferences that finding a cause is worth
 _PREDICTION_COST = 5  # the inferences that ranking further answers is worth
+_TRACED_PER_UNIT = 100  # rules for a unit of work, where cycles are traced in other orders
 _UNTIMED = CauseLimits(seconds=math.inf)
 _REASONERS = ("bayes", "cf", "default")
 
@@ -222,6 +223,7 @@ class _Search:
         except Problem as problem:
             if problem.withdraw:  # otherwise the base has no probabilities, and only its cycles can be marked
                 return None
+            self.work_left -= len(self._kb.rules) / _TRACED_PER_UNIT
         return _Score(chance, {subject: found.gap for subject, found in _marks(snapshot).items()}, rise)
 
     def _snapshot(self, case: _Case) -> Snapshot:
