@@ -7,7 +7,7 @@ has fired so far. A long condition and a long table of rows are taken apart in t
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ from dubio.reasoners.probability.cpd import (
     rule_groups,
 )
 
+ROUNDING = 1e-12  # the relative difference between two ways to one probability that floats can account for
 _MOST_STATES = 1024  # of a helper variable
 _MOST_SEPARATE_CHAINS = 4  # of strict rules. The factor that joins their ends doubles with each
 _FIRED = -1e4  # log P(none fires) once a weak rule has fired: 0 to a float, yet a strict rule still overrides it
@@ -77,8 +78,10 @@ def factorise(
     whole = _FactorBuilder(kb, variable, fixed, policy)
     whole.add(kb.parents[name], partial(conditional, kb, name), name)
     parents = whole.unfixed(kb.parents[name])
-    if len(parents) < 2 or isinstance(variable.table, DenseTable):
+    if len(parents) < 2:
         return whole.factors
+    if isinstance(variable.table, DenseTable):
+        return _separated(whole.factors[0]) if name in fixed else whole.factors
     chain = _FactorBuilder(kb, variable, fixed, policy)
     if variable.table is None and chain.no_rule_fired():
         chain.add_unfired_rules()
@@ -92,6 +95,22 @@ def factorise(
     # The whole table's size may be too large for a float, so it is the chain's that is divided.
     shorter = sum(factor.cells for factor in chain.factors) / policy.size_ratio < whole.factors[0].cells
     return chain.factors if shorter else whole.factors
+
+
+def _separated(factor: LazyFactor) -> list[LazyFactor]:
+    """A factor for each variable if this one is their product, as the table of a noisy-OR is where it is false.
+
+    Otherwise just this one.
+    """
+    table = factor.table
+    peak = np.unravel_index(table.argmax(), table.shape)
+    if table[peak] == 0:
+        return [factor]
+    first, *rest = [np.moveaxis(table, axis, -1)[peak[:axis] + peak[axis + 1 :]] for axis in range(table.ndim)]
+    parts = [first, *(line / table[peak] for line in rest)]
+    if (abs(reduce(np.multiply.outer, parts) - table) > ROUNDING * table).any():
+        return [factor]
+    return [LazyFactor((name,), part.shape, part.copy, None) for name, part in zip(factor.scope, parts, strict=True)]
 
 
 def discards_nothing(variable: Variable, groups: Collection[RuleGroup]) -> bool:

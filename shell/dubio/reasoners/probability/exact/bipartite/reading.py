@@ -14,8 +14,7 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.tables import DenseTable
 from dubio.model.variables import NO, YES
 from dubio.reasoners.probability.engine import Subnetwork
-
-_ROUNDING = 1e-12  # the relative difference between a table and a noisy-OR that floats can account for
+from dubio.reasoners.probability.factorise import ROUNDING
 
 
 class NoisyOr(NamedTuple):
@@ -102,7 +101,7 @@ def _from_table(name: str, table: DenseTable, value: int, on: dict[str, int]) ->
             return None
         for (off_without, on_without), row in zip(rows[:alone], rows[alone : 2 * alone], strict=True):
             expected = off_without * off_alone / quiet, on_without + off_without * strength
-            if any(abs(given - own) > _ROUNDING * given for given, own in zip(row, expected, strict=True)):
+            if any(abs(given - own) > ROUNDING * given for given, own in zip(row, expected, strict=True)):
                 return None
     return NoisyOr(leak, strengths)
 

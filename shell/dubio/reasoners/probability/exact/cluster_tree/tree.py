@@ -18,9 +18,8 @@ import numpy as np
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import TINY, condition_rows, spans
 from dubio.reasoners.probability.engine import Evidence
+from dubio.reasoners.probability.exact.allocation import keep_freed_memory
 from dubio.reasoners.probability.exact.cluster_tree.clusters import Cluster
-
-_WORKING_CELLS = 2**20  # more than a step allocates and frees
 
 
 class Selection:
@@ -71,9 +70,7 @@ class ClusterTree:
         self._observed: dict[int, _Observed] = {}
         self._collected: dict[int, _Collected] = {}
         self._beliefs: list[Array] = []
-        # glibc returns freed memory to the system unless it has seen a larger block freed (see mallopt(3)). Without
-        # this block, which is never touched, half of each step would go to faulting the same pages in again.
-        np.empty(_WORKING_CELLS)
+        keep_freed_memory()
 
     def enter(self, evidence: Evidence) -> float:
         """Replaces the evidence, and returns its probability. Where that underflows, no other result is sound."""

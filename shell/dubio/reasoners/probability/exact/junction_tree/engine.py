@@ -12,6 +12,7 @@ from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import spans
 from dubio.reasoners.probability.d_separation import certain_values
 from dubio.reasoners.probability.engine import Engine, Evidence, Inference, QuestionBits, Subnetwork, TooLarge
+from dubio.reasoners.probability.exact.junction_tree.implied import Implications
 from dubio.reasoners.probability.exact.junction_tree.planner import QueryPlanner, Subquery, TreeStore
 from dubio.reasoners.probability.exact.junction_tree.settings import TreeSettings
 from dubio.reasoners.probability.exact.junction_tree.tree import JunctionTree
@@ -27,12 +28,15 @@ class JunctionTreeEngine(Engine):
     def __init__(self, component: Subnetwork) -> None:
         variables = {name: component.kb.variables[name] for name in component.variables}
         self.trees = TreeStore(component, self.settings)
+        self._implications = Implications(component.kb)
         self.sizes = {name: len(variable.values) for name, variable in variables.items()}
         self.questions = {name for name, variable in variables.items() if variable.ask is not None}
         self.hypotheses = {name for name, variable in variables.items() if variable.hypothesis}
 
     def condition(self, evidence: Evidence) -> Inference:
         self.trees.drop_unused()
+        if evidence and not self.trees.cheap_whole:
+            evidence = self._implications.completed(evidence)
         return _JunctionTreeInference(self, evidence)
 
 

@@ -6,7 +6,7 @@ narrow where the whole is hopeless. Every choice rests on estimates, never on a 
 """
 
 import heapq
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -21,6 +21,8 @@ _WHOLE_TREE_QUERIES = 100  # that a whole component's tree is expected to serve
 _MOST_RECENT_CELLS = 4e7  # in the trees that are kept for reuse; the older ones may hold as many again
 _MOST_RECENT_TREES = 500
 _MOST_DIVISIONS = 50
+_WORTH_DIVIDING = 3  # a subquery's seconds over those of building its tree, past which its halves are tried
+_LOOPS_WORTH_PROBING = 200  # with fewer, trying the whole tree costs little more
 _PROBES = 3  # variables of a query that are tried alone before the query is planned
 
 
@@ -45,8 +47,8 @@ class Subquery(NamedTuple):
 
     @property
     def cheap(self) -> bool:
-        """Whether building smaller trees could not repay itself."""
-        return self.seconds <= 6 * self.building_seconds
+        """Whether a whole component's tree, which outlasts any answer, is too quick for smaller ones to beat it."""
+        return self.seconds <= 2 * _WORTH_DIVIDING * self.building_seconds
 
 
 class _NoTree(Enum):
@@ -71,8 +73,14 @@ class TreeStore:
     @cached_property
     def whole(self) -> JunctionTree | None:
         """The whole component's tree, if it fits. It takes any evidence, and redoes only what an answer touches."""
-        if count_loops(self.kb, self.places) > self.settings.most_loops:
+        loops = count_loops(self.kb, self.places)
+        if loops > self.settings.most_loops:
             return None
+        if loops > _LOOPS_WORTH_PROBING:
+            try:
+                list(self.hardest([name for name in self.places if not self.kb.children[name]], {}))
+            except TooLarge:
+                return None
         return self._new_tree(self.places, {}, _WHOLE_TREE_QUERIES)
 
     @cached_property
@@ -94,6 +102,16 @@ class TreeStore:
         if tree is None:
             raise TooLarge
         return tree
+
+    def hardest(self, names: Iterable[str], fixed: Mapping[str, int]) -> Iterator[JunctionTree]:
+        """For the few variables with the most unfixed parents, a tree of each and its ancestors. Raises `TooLarge`.
+
+        Any tree for a variable holds those ancestors, up to the fixed ones. So these show a query to be hopeless at a
+        cost that does not grow with the network, and that is not paid again until an answer lands among them.
+        """
+        parents = self.kb.parents
+        for name in heapq.nlargest(_PROBES, names, lambda name: (len(set(parents[name]).difference(fixed)), name)):
+            yield self.tree({name, *relevance(parents, parents[name], (), fixed).requisite}, fixed)
 
     def ordered(self, names: Iterable[str]) -> list[str]:
         """The variables in the component's order, which is topological."""
@@ -139,18 +157,10 @@ class QueryPlanner:
         in_time = subquery.seconds <= self._limit + subquery.building_seconds
         return in_time and subquery.cells <= self._trees.settings.most_cells
 
-    def probe(self, names: Collection[str]) -> None:
-        """Raises `TooLarge` if one of the few variables with the most unfixed parents is too hard even alone.
-
-        Any tree for a variable holds its ancestors, up to the fixed ones. So this refuses a hopeless query at a cost
-        that does not grow with the network, and that is not paid again until an answer lands among those ancestors.
-        """
-        parents = self._trees.kb.parents
-        fixed = self._fixed
-        for name in heapq.nlargest(_PROBES, names, lambda name: (len(set(parents[name]).difference(fixed)), name)):
-            ancestry = relevance(parents, parents[name], (), fixed).requisite
-            if not self.fits(Subquery.of(self._trees.tree({name, *ancestry}, self._fixed))):
-                raise TooLarge
+    def probe(self, names: Iterable[str]) -> None:
+        """Raises `TooLarge` if one of the hardest few of these variables is too hard even alone."""
+        if not all(self.fits(Subquery.of(tree)) for tree in self._trees.hardest(names, self._fixed)):
+            raise TooLarge
 
     def subqueries(
         self, group: Sequence[str], others: Sequence[str], usual_group: Collection[str], usual_others: Collection[str]
@@ -215,7 +225,7 @@ class QueryPlanner:
         if undivided is _NoTree.INDEPENDENT:
             return []
         fitting = undivided if isinstance(undivided, Subquery) and self.fits(undivided) else None
-        if len(group) > 1 and not (fitting and fitting.cheap):
+        if len(group) > 1 and not (fitting and fitting.seconds <= _WORTH_DIVIDING * fitting.building_seconds):
             middle = len(group) // 2
             halves = [(half, self._subquery(half, others)) for half in (group[:middle], group[middle:])]
             built = [subquery for _, subquery in halves if isinstance(subquery, Subquery)]

@@ -14,6 +14,7 @@ import numpy as np
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import Indices
 from dubio.reasoners.probability.engine import Evidence, TooLarge, ZeroProbability
+from dubio.reasoners.probability.exact.allocation import keep_freed_memory
 from dubio.reasoners.probability.exact.junction_tree.leaves import BundleLeaf, FamilyLeaf, make_leaves
 from dubio.reasoners.probability.exact.junction_tree.messages import (
     LOGARITHMS,
@@ -52,6 +53,7 @@ class JunctionTree:
         self._shape = self._best_shape(queries)
         self._node_count = len(self._shape.scopes)
         self._link_nodes()
+        keep_freed_memory()
 
         self._table_cells = sum(factor.cells for factor in factors)
         self._message_cells = sum(self._shape.cells)
