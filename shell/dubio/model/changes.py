@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
 
+from dubio.model.overrides import without_flags
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import DenseTable, RowTable
 from dubio.model.variables import YES, Variable
@@ -17,6 +18,7 @@ def describe_changes(old: RuleBase, new: RuleBase) -> list[str]:
     settings = [key for key in _SETTINGS if getattr(old, key) != getattr(new, key)]
     if [(u.when, u.amount) for u in old.utilities] != [(u.when, u.amount) for u in new.utilities]:
         settings.append("utilities")
+    old, new = without_flags(old), without_flags(new)
     return [*_variables(old, new), *_rules(old, new), *(f"Changed: {key}" for key in settings)]
 
 

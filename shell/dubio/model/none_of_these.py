@@ -129,9 +129,10 @@ class _Widening:
         condition = self._condition(rule.condition)
         unless = rule.unless and self._condition(rule.unless)
         conclusion = self._literal(rule.conclusion)
-        if condition is rule.condition and unless is rule.unless and conclusion is rule.conclusion:
+        unchanged = condition is rule.condition and unless is rule.unless and conclusion is rule.conclusion
+        if unchanged and rule.parts_of_unless is None:
             return rule
-        return replace(rule, condition=condition, unless=unless, conclusion=conclusion)
+        return replace(rule, condition=condition, conclusion=conclusion).with_exceptions_restated(self._condition)
 
     def _case(self, case: Case) -> Case:
         beliefs = {

@@ -1,26 +1,27 @@
 """A rule as an outline, part by part, for reasoners to fill with what they believe of each part."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from dubio.model.answers import Answers
 from dubio.model.conditions import ALWAYS, Condition, Literal
 from dubio.model.document import Item
 from dubio.model.rulebase import RuleBase
-from dubio.model.rules import Rule
+from dubio.model.rules import Exceptions, Rule
 from dubio.reasoners.implied import implication_text
 from dubio.support.wording import listing
 
 
 def by_premise(rules: Iterable[Rule]) -> list[list[Rule]]:
-    """The rules in groups that share their `if` and their `unless`."""
-    groups: dict[tuple[Condition, Condition | None], list[Rule]] = {}
+    """The rules in groups that share their `if` and their exceptions."""
+    groups: dict[tuple[Condition, Exceptions], list[Rule]] = {}
     for rule in rules:
-        groups.setdefault((rule.condition, rule.unless), []).append(rule)
+        groups.setdefault((rule.condition, replace(rule.exceptions, label="")), []).append(rule)
     return list(groups.values())
 
 
 def premise_items(kb: RuleBase, answers: Answers, rule: Rule, belief_in: Callable[[Condition], str]) -> list[Item]:
-    """The rule's `if` and `unless` as trees, with the belief in each part."""
+    """The rule's `if` and exceptions as trees, with the belief in each part."""
 
     def tree(condition: Condition, prefix: str = "") -> Item:
         text = f"{prefix}{condition}: {belief_in(condition)}"
@@ -33,8 +34,17 @@ def premise_items(kb: RuleBase, answers: Answers, rule: Rule, belief_in: Callabl
             return Item(f"{text} (not answered; see {ids})", location=sources[0].location)
         return Item(f"{text} ({answer or 'not answered'})", location=kb.variables[name].location)
 
-    parts = {"if ": rule.condition, "unless ": rule.unless}
-    return [tree(part, word) for word, part in parts.items() if part is not None and part != ALWAYS]
+    parts = [] if rule.condition == ALWAYS else [("if ", rule.condition)]
+    return [tree(part, words) for words, part in (*parts, *exception_parts(rule))]
+
+
+def exception_parts(rule: Rule) -> list[tuple[str, Condition]]:
+    """Each condition that stops the rule, after the words that lead up to it."""
+    exceptions = rule.exceptions
+    parts = [(f"assuming {each}, so unless ", each.negate()) for each in exceptions.assuming if each != ALWAYS]
+    if exceptions.unless is not None:
+        parts.append(("unless ", exceptions.unless))
+    return parts + [(f"unless overridden by {each.label}, where ", each.applies) for each in exceptions.overridden_by]
 
 
 def conclusion_item(rule: Rule, outcome: str) -> Item:

@@ -7,6 +7,7 @@ import pytest
 from dubio.formats.loading import bundled
 from dubio.formats.rules.reader import parse
 from dubio.model.errors import InputError
+from dubio.model.overrides import without_flags
 
 FILES = [*sorted((Path(__file__).parents[2] / "cases").glob("*.yaml")), *bundled().values()]
 
@@ -60,6 +61,8 @@ rules:
     causes: {temperature > 37.5: 0.8, signs is cough: Often}
   - {if: not temperature < 36 and (fever or signs is rash), then: germ is none, strength: -0.4, for: [CF, mine]}
   - {if: met(person, person') and person is not person', then: flu, strength: 0.1}
+  - {id: worn, if: fever, assuming: [tired, temperature < 40.5 or flu], unless: treat, then: tired, overrides: lingers}
+  - {id: rested, if: "met(person, ann)", unless: flu, then: not tired, strength: 0.6, overrides: [worn]}
 utilities:
   - {when: treat and flu, utility: 10}
   - {utility: -1}
@@ -99,9 +102,14 @@ def meaning(kb):
         rest = [getattr(v, name) for name in v.__slots__ if name not in ("prior", "table", "location")]
         return numbers(v.prior), rows, rest
 
+    def exceptions(rule):
+        parts = rule.exceptions
+        return parts.unless, parts.assuming, [override.condition for override in parts.overridden_by]
+
+    kb = without_flags(kb)
     return (
         [variable(v) for v in kb.variables.values()],
-        [(r.condition, r.unless, r.conclusion, r.strength, r.causal, r.only_for, r.source) for r in kb.rules],
+        [(r.condition, exceptions(r), r.conclusion, r.strength, r.causal, r.only_for, r.source) for r in kb.rules],
         [(u.when, u.amount) for u in kb.utilities],
         [(c.name, c.answers, c.expect, c.tolerance, c.earlier) for c in kb.cases],
         (kb.title, kb.description, kb.cf_threshold, kb.horizon, kb.broken, kb.lead, kb.given, kb.otherwise),

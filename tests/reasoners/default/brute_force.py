@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import combinations, product
 from operator import and_, or_
 
-from dubio.model.conditions import evaluate, literals
+from dubio.model.conditions import NEVER, evaluate, literals
 from dubio.model.variables import NO, YES
 
 
@@ -74,11 +74,15 @@ class BruteForce:
         about = rule.conclusion.variable, rule.conclusion.values, rule
         conclusion = self.holds(rule.conclusion)
         implication = self.everything & ~self.holds(rule.body) | conclusion
-        if rule.strength == 1 and (rule.causal or rule.unless is None):
+        written = rule.exceptions
+        if written.assuming:
+            justifications = [*map(self.holds, written.assuming), ~self.holds(written.unless or NEVER)]
+            self.defaults.append((("rule", *about), self.holds(rule.condition), justifications, conclusion))
+        elif rule.strength == 1 and (rule.causal or rule.unless is None):
             self.strict &= implication
         elif not rule.causal:
             justification = conclusion & ~(0 if rule.unless is None else self.holds(rule.unless))
-            self.defaults.append((("rule", *about), self.holds(rule.condition), justification, conclusion))
+            self.defaults.append((("rule", *about), self.holds(rule.condition), [justification], conclusion))
         elif rule.strength > 0.5:
             self.assumptions.append((("effect", *about), implication))
 
@@ -129,7 +133,7 @@ class BruteForce:
             root = root and not self.is_caused(name, YES)
             if variable.table is None and (variable.hypothesis or root) and self.abnormal(name, values):
                 normal = self.everything & ~self.among(name, values)
-                self.defaults.append((("normal", name, values, None), self.everything, normal, normal))
+                self.defaults.append((("normal", name, values, None), self.everything, [normal], normal))
 
     def largest(self):
         """Each largest consistent set of assumptions, as the worlds that it leaves."""
@@ -156,8 +160,12 @@ class BruteForce:
             candidates = {base}
             for *_, conclusion in self.defaults:
                 candidates |= {worlds & conclusion for worlds in candidates}
-            found |= {e for e in candidates if e and self.closure(base, [d for d in self.defaults if e & d[2]]) == e}
+            found |= {e for e in candidates if e and self.closure(base, self.unblocked(e)) == e}
         return found
+
+    def unblocked(self, worlds):
+        """The defaults of which each justification holds in one of these worlds."""
+        return [default for default in self.defaults if all(worlds & each for each in default[2])]
 
 
 def acceptance(extensions, worlds):

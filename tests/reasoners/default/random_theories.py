@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from dubio.model.conditions import ALWAYS, Literal, all_of, any_of, substitute
 from dubio.model.rulebase import RuleBase
-from dubio.model.rules import Rule
+from dubio.model.rules import Exceptions, Rule
 from dubio.model.variables import Variable
 from dubio.reasoners.default.clauses import disjunction, negate
 from dubio.reasoners.default.reiter import Default
 from dubio.reasoners.default.subtheories import Subtheory
-from tests.random_bases import random_base, random_literal
+from tests.random_bases import random_base, random_condition, random_literal
 
 SEEDS = int(os.environ.get("SEEDS", "50"))
 
@@ -180,6 +180,21 @@ def causing_kinds(rng, faults, causes):
     return with_kinds(rng, kb, [finding.name for finding in findings])
 
 
+def general_defaults(rng):
+    """A base of another family, in which some `then` rules have justifications of their own."""
+    kb = rng.choice((rival_defaults, hierarchy, fed, bands, FAMILIES["mixed"]))(rng)
+    variables = list(kb.variables.values())
+
+    def generalised(rule):
+        if rule.causal or rng.random() < 0.6:
+            return rule
+        assuming = [random_condition(rng, variables, rng.randint(0, 1)) for _ in range(rng.randint(1, 2))]
+        assuming[0] = rng.choice((assuming[0], assuming[0], ALWAYS, all_of(assuming[0], rule.conclusion)))
+        return rule.with_exceptions(Exceptions(rule.unless, tuple(assuming)))
+
+    return replace(kb, rules=tuple(map(generalised, kb.rules)))
+
+
 FAMILIES = {
     "kinds anywhere": kinds_anywhere,
     "kinds of findings": kinds_of_findings,
@@ -194,12 +209,16 @@ FAMILIES = {
     "rival defaults": rival_defaults,
     "two layers": two_layers,
     "fed": fed,
+    "general defaults": general_defaults,
     "wide conditions": wide_conditions,
 }
 
 
-def random_subtheory(rng, domains=(0b11, 0b11, 0b11, 0b111, 0b1111), facts=5, assumptions=3, defaults=3):
-    """A subtheory that no simplifying has shaped, and a few clauses to ask it about."""
+def random_subtheory(rng, domains=(0b11, 0b11, 0b11, 0b111, 0b1111), facts=5, assumptions=3, defaults=3, general=0):
+    """A subtheory that no simplifying has shaped, and a few clauses to ask it about.
+
+    `general` is the share of its defaults whose justifications need not imply their consequent.
+    """
 
     def lit():
         variable = rng.randrange(len(domains))
@@ -211,8 +230,10 @@ def random_subtheory(rng, domains=(0b11, 0b11, 0b11, 0b111, 0b1111), facts=5, as
 
     def default():
         consequent = lit()
-        exception = clauses(1, 0, [negate(consequent, domains)])
-        return Default(clauses(rng.randint(0, 1)), exception, consequent)
+        exceptions = (clauses(1, 0, [negate(consequent, domains)]),)
+        if general and rng.random() < general:
+            exceptions = tuple(clauses(rng.randint(1, 2), 0) for _ in range(rng.randint(1, 2)))
+        return Default(clauses(rng.randint(0, 1)), exceptions, consequent)
 
     theory = Subtheory(
         domains=domains,

@@ -11,7 +11,7 @@ from tests.reasoners.default.random_theories import SEEDS
 def unless(concluded, exception):
     """The default that concludes one variable unless another is believed."""
     blocked = tuple(sorted([(concluded, NO_BIT), (exception, YES_BIT)]))
-    return reiter.Default(TRUE, (blocked,), (concluded, YES_BIT))
+    return reiter.Default(TRUE, ((blocked,),), (concluded, YES_BIT))
 
 
 def extensions(theory, numbers):

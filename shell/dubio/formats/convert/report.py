@@ -44,6 +44,7 @@ def lost_in_network(kb: RuleBase) -> list[str]:
     variables = kb.variables.values()
     features = {
         "the rules themselves (their probabilities are in the tables)": kb.rules,
+        "overrides and assuming (their probabilities are in the tables)": any(r.parts_of_unless for r in kb.rules),
         "rules that are not for bayes": any(
             "bayes" not in rule.only_for for rule in kb.rules if rule.only_for is not None
         ),

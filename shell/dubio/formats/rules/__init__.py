@@ -8,7 +8,7 @@
     sets         named sets, and the placeholders that range over them
     prescan      what must be known first: the numbers' thresholds, and how far the placeholders ground
     variables    the `variables` section, with `ranges`, `distributions`, `tables`, `repairs` and `phrases`
-    rules        the `rules` and `utilities` sections
+    rules        the `rules` and `utilities` sections, with `overrides`
     cases        the `cases` and `lesson` sections
 
 All of those read mappings through `fields`, and conditions through `conditions`, which parses with `syntax` and looks

@@ -91,6 +91,10 @@ RULE: KeyTable = {
     "id": KeySpec("text", "Its name in explanations; r1, r2 and so on if absent."),
     "if": KeySpec("text", "The condition under which it fires; always if absent."),
     "unless": KeySpec("text", "The exception."),
+    "assuming": KeySpec(
+        "names", "What must not be known to be false: a condition, or a list of them. Only with `then`."
+    ),
+    "overrides": KeySpec("names", "The ids of the rules that do not apply wherever this one does."),
     "then": KeySpec("conclusions", "What the condition suggests: a conclusion, or a mapping from those to strengths."),
     "causes": KeySpec("conclusions", "What it brings about: a conclusion, or a mapping from those to strengths."),
     "strength": KeySpec("chance", "From -1 to 1 and not 0, or a word such as `usually`; `always` if absent."),

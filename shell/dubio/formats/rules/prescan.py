@@ -20,7 +20,9 @@ from dubio.support.names import fold
 
 GROUND_LIMITS = {"variables": 1_000_000, "rules": 1_000_000, "values": 10_000_000, "tests": 10_000_000}
 
-_CONDITION_KEYS = frozenset({"if", "unless", "then", "causes", "when", "ask_if", "broken", "thresholds", "watch"})
+_CONDITION_KEYS = frozenset(
+    {"if", "unless", "assuming", "then", "causes", "when", "ask_if", "broken", "thresholds", "watch"}
+)
 _KEYED_BY_CONDITIONS = frozenset({"then", "causes", "expect"})  # under these, the keys of mappings are conditions
 _COMPARISON_SIGN = re.compile("[<>≤≥]")
 
@@ -96,7 +98,7 @@ def _count_rule(sets: NamedSets, node: YamlNode) -> dict[str, int]:
     """A utility or a lone condition counts as a rule without a conclusion."""
     rules: list[list[VariableTest]]  # the tests of each
     if isinstance(node, YamlMapping):
-        body = list(_tests(_texts_under(node, "if", "unless", "when")))
+        body = list(_tests(_texts_under(node, "if", "unless", "assuming", "when")))
         rules = [[*body, *_tests([head])] for head in _texts_under(node, "then", "causes")] or [body]
     elif isinstance(node, YamlScalar):
         rules = [list(_tests([node.text]))]

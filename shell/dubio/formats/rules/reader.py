@@ -83,8 +83,9 @@ def _read(source: RuleSource, file: str, fetch: FetchText, errors: ErrorLog) -> 
     case_reader = CaseAndLessonReader(conditions, errors)
     cases = _section([main, *included], "cases", as_list)
     cf_threshold = _setting(files, "cf_threshold", as_probability)
+    rule_reader = RuleReader(conditions, errors)
     kb = RuleBase(
-        rules=tuple(RuleReader(conditions, errors).read(rules)),
+        rules=tuple(rule_reader.read(rules)),
         utilities=tuple(read_utilities(utilities, conditions, errors)),
         broken=_setting(files, "broken", conditions.condition),
         given={name: answer for fields in files for name, answer in case_reader.read_given(fields).items()},
@@ -100,6 +101,8 @@ def _read(source: RuleSource, file: str, fetch: FetchText, errors: ErrorLog) -> 
         otherwise=_setting(files, "otherwise", as_passage) or "",
         files=() if file == NO_FILE and not included else (file, *list(resolver.files)[:-1]),
     )
+    if priorities := rule_reader.priorities(several_files=bool(included)):
+        kb = priorities.applied_to(kb)
     calibration = _setting(files, "calibration", _as_calibration, kb.hypotheses, errors)
     return replace(kb, calibration=calibration) if calibration else kb
 

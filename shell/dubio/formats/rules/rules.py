@@ -1,16 +1,27 @@
 """Reading the `rules` and `utilities` sections."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from dubio.formats.rules import keys
 from dubio.formats.rules.conditions import ConditionReader
-from dubio.formats.rules.fields import Fields, as_float, as_fraction, as_reasoner_name, as_text, too_large_hint
+from dubio.formats.rules.fields import (
+    Fields,
+    as_float,
+    as_fraction,
+    as_reasoner_name,
+    as_scalar,
+    as_text,
+    too_large_hint,
+)
 from dubio.formats.rules.nodes import ErrorLog, YamlList, YamlMapping, YamlNode, YamlScalar
+from dubio.formats.rules.overrides import GroundEntry, named_in_overrides, read_priorities
 from dubio.formats.rules.sets import UNBOUND, Binding
 from dubio.model.chance_words import is_worded
-from dubio.model.conditions import ALWAYS, NEVER, Condition, Literal
-from dubio.model.rules import Rule, Utility
+from dubio.model.conditions import ALWAYS, NEVER, And, Condition, Literal, Or
+from dubio.model.overrides import Priorities
+from dubio.model.rules import Exceptions, Rule, Utility
 from dubio.model.variables import Variable
 
 
@@ -36,10 +47,11 @@ def read_utilities(entries: Iterable[YamlNode], conditions: ConditionReader, err
 
 
 class _Body(NamedTuple):
-    """A ground rule's `if` and `unless`."""
+    """A ground rule's `if`, `unless` and `assuming`."""
 
     condition: Condition
     unless: Condition | None
+    assuming: tuple[Condition, ...]
 
 
 class RuleReader:
@@ -51,42 +63,63 @@ class RuleReader:
         # A large base repeats the same few strengths and conclusions, so each text is read once.
         self._strengths: dict[str, float] = {}
         self._conclusions: dict[tuple[str, bool, bool], Literal] = {}  # by text, `negated` and `causal`
+        self._entries: dict[str, YamlNode] = {}  # by id
+        self._ranked: dict[str, GroundEntry] = {}  # those that override or are overridden
 
-    def read(self, entries: Iterable[tuple[str, YamlNode]]) -> Iterator[Rule]:
-        """The rules of these entries, which come with their ids."""
-        seen: dict[str, YamlNode] = {}
+    def read(self, entries: Sequence[tuple[str, YamlNode]]) -> Iterator[Rule]:
+        """The rules of these entries, which come with their ids. `priorities` has what their `overrides` add."""
+        seen = self._entries
+        ranked_ids = named_in_overrides(entries)
         for rule_id, entry in entries:
             if rule_id in seen:
                 message = f"the rule at {seen[rule_id].location} is also called '{rule_id}'; rename one"
                 self._errors.add(entry, message, "duplicate-id")
             seen[rule_id] = entry
-            yield from self._read_entry(rule_id, Fields(entry, keys.RULE, self._errors))
+            fields = Fields(entry, keys.RULE, self._errors)
+            if rule_id in ranked_ids:
+                self._ranked[rule_id] = GroundEntry(rule_id, entry, fields.each("overrides", as_scalar))
+            yield from self._read_entry(rule_id, fields)
+
+    def priorities(self, several_files: bool) -> Priorities | None:
+        """The priorities among the rules that have been read. None if there are none, or they are in error."""
+        if not self._ranked:
+            return None
+        names = self._conditions.symbols.variables
+        return read_priorities(self._ranked, self._entries, several_files, names, self._errors)
 
     def _read_entry(self, rule_id: str, fields: Fields) -> Iterator[Rule]:
         fields.get("id", as_text)  # only to report a bad one
         causal = "causes" in fields
         if causal:
             fields.forbid(["then"], "does not go with 'causes'; keep one, or make two rules")
+            fields.forbid(["assuming"], "goes only with 'then'; add it to the 'if', or give its opposite as 'unless'")
         only_for = frozenset(fields.each("for", as_reasoner_name)) if "for" in fields else None
         source = fields.text("source")
         placeholders = fields.get("if", self._conditions.placeholders) or []
-        unless_placeholders = fields.get("unless", self._conditions.placeholders)
-        fixed_body = None if placeholders or unless_placeholders else self._read_body(fields, UNBOUND)
+        varies = placeholders or fields.get("unless", self._conditions.placeholders)
+        if "assuming" in fields:
+            varies = varies or any(fields.each("assuming", self._conditions.placeholders))
+        fixed_body = None if varies else self._read_body(fields, UNBOUND)
         for place, head, strength_node in _heads(fields, "causes" if causal else "then"):
             signed_strength = self._read_strength(strength_node) if strength_node else 1.0
             negated = signed_strength < 0
             strength = abs(signed_strength)
             location = place.location
-            instances: Iterable[tuple[_Body, Literal]]
+            instances: Iterable[tuple[_Body, Literal, Binding]]
             if fixed_body and (known := self._conclusions.get((head.text, negated, causal))):
-                instances = [(fixed_body, known)]
+                instances = [(fixed_body, known, UNBOUND)]
             elif fixed_body and not self._conditions.sets.members:
                 read = self._errors.attempt(self._read_conclusion, head, UNBOUND, negated, causal)
-                instances = [(fixed_body, read)] if read else []
+                instances = [(fixed_body, read, UNBOUND)] if read else []
             else:
                 instances = self._ground(fields, fixed_body, placeholders, head, negated, causal)
-            for (condition, unless), conclusion in instances:
-                yield Rule(rule_id, condition, conclusion, strength, causal, unless, only_for, source, location)
+            for (condition, unless, assuming), conclusion, binding in instances:
+                rule = Rule(rule_id, condition, conclusion, strength, causal, unless, only_for, source, location)
+                if assuming:
+                    rule = rule.with_exceptions(Exceptions(unless, assuming))
+                if rule_id in self._ranked:
+                    self._ranked[rule_id].add(rule, binding)
+                yield rule
 
     def _ground(
         self,
@@ -96,7 +129,7 @@ class RuleReader:
         head: YamlScalar,
         negated: bool,
         causal: bool,
-    ) -> Iterator[tuple[_Body, Literal]]:
+    ) -> Iterator[tuple[_Body, Literal, Binding]]:
         """The body and conclusion for each binding of the placeholders in the `if` and the head, if it can fire.
 
         `fixed_body` is the body if that has no placeholders. One that stands only in `unless` means "for some member".
@@ -107,15 +140,28 @@ class RuleReader:
             if self._errors.failures > failures:  # the other bindings would only repeat the error
                 return
             body = fixed_body or self._read_body(fields, binding)
-            if binding and (body.condition == NEVER or body.unless == ALWAYS):
+            if binding and (body.condition == NEVER or body.unless == ALWAYS or NEVER in body.assuming):
                 continue
             if conclusion := self._errors.attempt(self._read_conclusion, head, binding, negated, causal):
-                yield body, conclusion
+                yield body, conclusion, binding
 
     def _read_body(self, fields: Fields, binding: Binding) -> _Body:
         unless = fields.get("unless", self._conditions.condition, binding)
         condition = fields.get("if", self._conditions.condition, binding) or ALWAYS
-        return _Body(condition, None if unless == NEVER else unless)
+        assuming = self._read_justifications(fields, binding) if "assuming" in fields else ()
+        return _Body(condition, None if unless == NEVER else unless, assuming)
+
+    def _read_justifications(self, fields: Fields, binding: Binding) -> tuple[Condition, ...]:
+        """The conditions under `assuming`. A placeholder that stands only there means "for each member"."""
+
+        def for_each_member(node: YamlNode) -> list[Condition]:
+            bindings = self._conditions.sets.bindings(self._conditions.placeholders(node), binding)
+            return [self._conditions.condition(node, extended) for extended in bindings]
+
+        node = fields.nodes["assuming"]
+        if isinstance(node, YamlList) and not node.items:
+            self._errors.add(node, "this assumes nothing; give a condition, or write `assuming: always`", "shape")
+        return tuple(dict.fromkeys(chain.from_iterable(fields.each("assuming", for_each_member))))
 
     def _read_strength(self, node: YamlNode) -> float:
         """A bad strength is logged and counts as 1, so that the rest of its rule is still checked."""
@@ -129,6 +175,8 @@ class RuleReader:
 
     def _read_conclusion(self, head: YamlScalar, binding: Binding, negated: bool, causal: bool) -> Literal:
         """The literal that a head states, or its opposite if the strength is negative."""
+        if isinstance(stated := self._conditions.condition(head, binding), And | Or) and len(stated.parts) > 1:
+            raise head.error(_one_conclusion_hint(stated, "causes" if causal else "then"), "literal")
         literal = self._conditions.literal(head, binding)
         if negated:
             literal = literal.negate()
@@ -138,6 +186,21 @@ class RuleReader:
         if not binding:
             self._conclusions[head.text, negated, causal] = literal
         return literal
+
+
+def _one_conclusion_hint(stated: And | Or, verb: str) -> str:
+    """How to write a conjunction or a disjunction that stands where a conclusion should."""
+    *others, last = stated.parts
+    if not all(isinstance(part, Literal) for part in stated.parts):
+        return "a rule concludes one thing; write `x`, `not x`, `x is v` or `x is not v`"
+    if isinstance(stated, And):
+        strengths = ", ".join(f"{part}: 1" for part in stated.parts)
+        return f"a rule concludes one thing; to conclude each of these, write '{verb}: {{{strengths}}}'"
+    denied = And(tuple(part.negate() for part in others))
+    return (
+        f"a rule concludes one thing; to say that one of these holds, add '{denied}' to the 'if' and write "
+        f"'{verb}: {last}'. With strength 1, default logic reads that as '{stated}'"
+    )
 
 
 def _why_not_concluded(variable: Variable, literal: Literal, causal: bool) -> str | None:

@@ -19,6 +19,7 @@ from dubio.model.cases import DEFAULT_TOLERANCE, Case, Expectation, Lesson
 from dubio.model.chance_words import WordedChance, chance_of_word, shares_in_words
 from dubio.model.conditions import ALWAYS, NEVER, Condition, Literal, all_of, simplify, substitute
 from dubio.model.errors import InputError
+from dubio.model.overrides import without_flags
 from dubio.model.ranges import Threshold
 from dubio.model.rulebase import CF_THRESHOLD, RuleBase
 from dubio.model.rules import Rule
@@ -66,7 +67,7 @@ class _RuleEntry(NamedTuple):
     """Neighbouring rules that differ only in conclusion and strength, and so are written as one entry."""
 
     first: Rule
-    body: YamlData  # its `if` and `unless`
+    body: YamlData  # its `if`, `assuming` and `unless`
     strengths: dict[str, float]  # by conclusion
 
 
@@ -74,7 +75,7 @@ class RuleFileWriter:
     """Turns a rule base, or one case about it, into plain data with the keys of the rule language."""
 
     def __init__(self, kb: RuleBase) -> None:
-        self._kb = kb
+        self._kb = kb = without_flags(kb)
         self._conditions = ConditionReader(SymbolTable(dict(kb.variables)))
         self._written_thresholds: set[tuple[str, Threshold]] = set()  # those in the conditions so far, by variable
         self._new_ids: dict[str, str] = {}  # by a rule's id in the base, the id that it will have in the file
@@ -233,7 +234,8 @@ class RuleFileWriter:
 
     def _rules(self) -> Iterator[YamlData]:
         entries = self._rule_entries()
-        ids = _distinct_ids([entry.first.id for entry in entries], taken={rule.id for rule in self._kb.rules})
+        own_ids = _distinct_ids([entry.first.id for entry in entries], taken={rule.id for rule in self._kb.rules})
+        ids, overridden = _with_overrides(entries, list(own_ids))
         for position, ((rule, body, strengths), rule_id) in enumerate(zip(entries, ids, strict=True), 1):
             self._new_ids.setdefault(rule.id, rule_id or f"r{position}")
             verb = "causes" if rule.causal else "then"
@@ -241,7 +243,8 @@ class RuleFileWriter:
             if len(strengths) == 1:
                 [(conclusion, strength)] = strengths.items()
                 head = {verb: conclusion, "strength": None if strength == 1 else strength}
-            data = _given({"id": rule_id, **body, **head, "source": rule.source})
+            overrides = overridden.get(rule.exceptions.label)
+            data = _given({"id": rule_id, **body, **head, "overrides": overrides, "source": rule.source})
             if rule.only_for is not None:  # an empty list hides the rule from every reasoner, so it is written too
                 data["for"] = sorted(rule.only_for)
             yield data
@@ -252,12 +255,15 @@ class RuleFileWriter:
         entries: list[_RuleEntry] = []
         last_shared = None
         for rule in self._kb.rules:
+            exceptions = rule.exceptions
+            assuming = [self._condition(justification) for justification in exceptions.assuming]
             body = {
                 "if": self._optional_condition(rule.condition, ALWAYS),
-                "unless": self._optional_condition(rule.unless, NEVER),
+                "assuming": assuming[0] if len(assuming) == 1 else assuming,
+                "unless": self._optional_condition(exceptions.unless, NEVER),
             }
             id_matters = not _AUTOMATIC_ID.fullmatch(rule.id) or rule.id == swept
-            shared = body, rule.causal, rule.only_for, rule.source, rule.id if id_matters else ""
+            shared = body, rule.causal, rule.only_for, rule.source, exceptions.label, rule.id if id_matters else ""
             conclusion = self._condition(rule.conclusion)
             if shared != last_shared or conclusion in entries[-1].strengths:
                 entries.append(_RuleEntry(rule, body, {}))
@@ -329,6 +335,18 @@ def _distinct_ids(rule_ids: list[str], taken: set[str]) -> Iterator[str]:
                 last_suffix[rule_id] += 1
                 distinct = f"{rule_id}-{last_suffix[rule_id]}"
             yield distinct
+
+
+def _with_overrides(entries: Sequence[_RuleEntry], ids: Sequence[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """The ids to write, with one for each entry that is overridden, and the ids that each label overrides."""
+    written = []
+    overridden: dict[str, list[str]] = {}
+    for position, (entry, rule_id) in enumerate(zip(entries, ids, strict=True), 1):
+        overrides = entry.first.exceptions.overridden_by
+        written.append(rule_id or (f"r{position}" if overrides else ""))
+        for override in overrides:
+            overridden.setdefault(override.label, []).append(written[-1])
+    return written, overridden
 
 
 def _key(variable: Variable) -> str:

@@ -89,6 +89,9 @@ class Domains(dict[int, int]):
                 return False
         return True
 
+    def entail_any(self, formulas: Iterable[Formula]) -> bool:
+        return any(map(self.entail, formulas))
+
     def propagate(self, lits: Iterable[Lit], occurrences: Mapping[int, Sequence[Clause]]) -> list[int] | None:
         """Unit propagation: asserts the literals, and then the last literal of any clause that has only one left.
 

@@ -155,13 +155,19 @@ def _unapplied_defaults(component: TheoryComponent, name: str) -> list[Item]:
     kb = component.translation.kb
     defaults = [(default, origin) for default, origin in component.translation.theory([name]).defaults if origin.rule]
     defaults = defaults[:MOST_RULES_EXAMINED]
-    conditions = [clause for default, _ in defaults for clause in default.prerequisite + default.exception]
+    conditions = [clause for default, _ in defaults for clause in default.conditions]
     acceptances = component.acceptances(conditions, [name])
     items = []
     for default, origin in defaults:
         if any(acceptances[clause] is Acceptance.REJECTED for clause in default.prerequisite):
             items.append(origin_item(kb, origin, "its `if` is not believed: "))
-        elif all(acceptances[clause] is Acceptance.SCEPTICAL for clause in default.exception):
+            continue
+        holding = [all(acceptances[clause] is Acceptance.SCEPTICAL for clause in each) for each in default.exceptions]
+        overrides = origin.rule.exceptions.overridden_by if origin.rule else ()
+        last = holding[len(holding) - len(overrides) :]
+        if labels := [override.label for override, holds in zip(overrides, last, strict=True) if holds]:
+            items.insert(0, origin_item(kb, origin, f"overridden by {listing(labels, most=4)}: "))
+        elif any(holding):
             items.insert(0, origin_item(kb, origin, "blocked by what is believed: "))
     return items
 

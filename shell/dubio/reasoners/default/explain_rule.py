@@ -58,10 +58,16 @@ def _as_default(kb: RuleBase, answers: Answers, probes: RuleProbes, rule: Rule) 
     reasons = []
     if prerequisite is Acceptance.CREDULOUS:
         reasons.append("its if is believed in only some")
-    if rule.unless is not None and probes.believed(rule.unless) is not Acceptance.REJECTED:
-        reasons.append(f"its unless blocks it, being {_believed_text(probes, rule.unless)}")
+    exceptions = rule.exceptions
+    blockers = [(f"{override.label} overrides it", override.applies) for override in exceptions.overridden_by]
+    blockers += [(f"{each} cannot be assumed", each.negate()) for each in exceptions.assuming]
+    for text, condition in blockers:
+        if (believed := probes.believed(condition)) is not Acceptance.REJECTED:
+            reasons.append(text if believed is Acceptance.SCEPTICAL else f"{text} in some")
+    if exceptions.unless is not None and probes.believed(exceptions.unless) is not Acceptance.REJECTED:
+        reasons.append(f"its unless blocks it, being {_believed_text(probes, exceptions.unless)}")
     opposite = rule.conclusion.negate()
-    if probes.believed(opposite) is not Acceptance.REJECTED:
+    if not exceptions.assuming and probes.believed(opposite) is not Acceptance.REJECTED:
         source = _source(kb, answers, opposite)
         reasons.append(f"{opposite} blocks it, being {_believed_text(probes, opposite)}{source}")
     return f"{role}: {'; '.join(reasons) or 'what is believed implies its unless or the opposite conclusion'}"

@@ -42,7 +42,9 @@ def as_problem(failures: Sequence[ComponentFailure]) -> Problem:
         messages.append(f"There are {len(failures) - MOST_TOLD:,} more such problems.")
     withdrawals = [failure.withdrawals for failure in failures if failure.withdrawals is not None]
     choices = islice(product(*withdrawals), MOST_LISTED) if withdrawals else ()
-    return Problem(" ".join(messages), [list(chain.from_iterable(choice)) for choice in choices])
+    # From inconsistent facts, Reiter's one extension holds everything. Otherwise there is none at all.
+    details = {} if withdrawals else {"extensions": 0}
+    return Problem(" ".join(messages), [list(chain.from_iterable(choice)) for choice in choices], details)
 
 
 def explain_failures(failures: Sequence[ComponentFailure]) -> list[Block]:
@@ -60,6 +62,12 @@ def _no_extension(kb: RuleBase, mapped: SubtheoryMap) -> ComponentFailure:
         "applied, one of them is then blocked, or another is left that should apply. Change an `unless`, or give an "
         "answer that breaks the loop."
     )
+    if any(origin.rule and origin.rule.exceptions.assuming for origin in origins):
+        reason = (
+            "An extension applies every default that it leaves unblocked, and no other. A default with `assuming` is "
+            "blocked only if what it assumes is denied, so it must be applied even where its conclusion contradicts "
+            "the other beliefs, or defeats what it assumed. To let it give way, add its conclusion to its `assuming`."
+        )
     rules = Outline(premises_outline(kb, (), origins))
     return ComponentFailure(message, [Heading("No extension"), Paragraph(reason), rules])
 

@@ -20,10 +20,10 @@ from dubio.reasoners.default.clauses import (
     TrialDomains,
     by_variable,
     connected_variables,
-    negate,
 )
 from dubio.reasoners.default.reiter import Default, InconsistentFacts
 from dubio.reasoners.default.roots import Root
+from dubio.reasoners.default.subtheories import is_supernormal
 from dubio.reasoners.default.translate import AnnotatedTheory
 from dubio.support.graphs import strong_components
 
@@ -36,7 +36,9 @@ class PropagatedAnswers(NamedTuple):
     answers: frozenset[Lit]
     domains: Domains
     prerequisite_free: list[int]
-    applicable: dict[tuple[Formula, Lit], int]  # of those whose prerequisite holds, one per exception and consequent
+    applicable: dict[
+        tuple[tuple[Formula, ...], Lit], int
+    ]  # those whose prerequisite holds, by exceptions and consequent
 
 
 class IndexedTheory:
@@ -100,14 +102,14 @@ class IndexedTheory:
         self, before: PropagatedAnswers, answers: frozenset[Lit], domains: Domains, narrowed: Iterable[int]
     ) -> PropagatedAnswers:
         """Finds which defaults are applicable, once these variables have been narrowed."""
-        applicable = {key: number for key, number in before.applicable.items() if not domains.entail(key[0])}
+        applicable = {key: number for key, number in before.applicable.items() if not domains.entail_any(key[0])}
         for number in dict.fromkeys(self.triggered_by(narrowed, domains)):
-            prerequisite, exception, consequent = self.defaults[number]
-            if prerequisite and domains.entail(prerequisite) and not domains.entail(exception):
-                earliest = applicable.setdefault((exception, consequent), number)
+            prerequisite, exceptions, consequent = self.defaults[number]
+            if prerequisite and domains.entail(prerequisite) and not domains.entail_any(exceptions):
+                earliest = applicable.setdefault((exceptions, consequent), number)
                 if number < earliest:  # the first in the file is kept, so that the order of answering cannot matter
-                    applicable[exception, consequent] = number
-        unblocked = [number for number in before.prerequisite_free if not domains.entail(self.defaults[number][1])]
+                    applicable[exceptions, consequent] = number
+        unblocked = [number for number in before.prerequisite_free if not domains.entail_any(self.defaults[number][1])]
         return PropagatedAnswers(answers, domains, unblocked, applicable)
 
     def _find_roots(self, components: Sequence[Sequence[int]], earlier: Mapping[int, Root]) -> dict[int, Root]:
@@ -119,7 +121,7 @@ class IndexedTheory:
         for entry in self.source.defaults:
             default, _ = entry
             if (first := first_of.get(default.consequent[0])) in shares:
-                if self._is_supernormal(default):
+                if is_supernormal(default, self.full_domains):
                     shares[first].defaults.append(entry)
                 else:
                     del shares[first]
@@ -143,9 +145,6 @@ class IndexedTheory:
         denial = [(v, ~mask) for v, mask in clause if v in self._component_of and v not in self.needs_case_analysis]
         two_are_connected = len({self._component_of[variable] for variable, _ in denial}) < len(denial)
         return two_are_connected and self._consequences(denial) is None
-
-    def _is_supernormal(self, default: Default) -> bool:
-        return not default.prerequisite and default.exception == ((negate(default.consequent, self.full_domains),),)
 
     def _is_binary(self, fact: Clause) -> bool:
         if len(fact) == 2:

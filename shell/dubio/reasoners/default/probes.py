@@ -1,7 +1,7 @@
 """Finds in which extensions a rule's conditions hold, and in which it is applied, by adding probes to the rule base.
 
 A *probe* is a fresh variable with one rule that concludes it: from a condition, strictly, or from a default's own
-prerequisite and with its exception. No rule reads a probe, so the other variables' beliefs stay as they are.
+prerequisite and with its exceptions. No rule reads a probe, so the other variables' beliefs stay as they are.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from dataclasses import replace
 from dubio.model.answers import Answers
 from dubio.model.conditions import NEVER, Condition, Literal, any_of, variables_in
 from dubio.model.rulebase import RuleBase
-from dubio.model.rules import Rule
+from dubio.model.rules import Exceptions, Rule
 from dubio.model.variables import Variable
 from dubio.reasoners.default.acceptance import Acceptance
 from dubio.reasoners.default.incremental import IncrementalBeliefs
@@ -30,10 +30,13 @@ class RuleProbes:
         self._variables: list[Variable] = []
         self._rules: list[Rule] = []
         for group in by_premise(rules):
-            for condition in (group[0].body, group[0].condition, group[0].unless or NEVER):
+            exceptions = group[0].exceptions
+            denials = (justification.negate() for justification in exceptions.assuming)
+            overrides = (override.applies for override in exceptions.overridden_by)
+            for condition in (group[0].body, group[0].condition, exceptions.unless or NEVER, *denials, *overrides):
                 self._probe_condition(condition)
             for rule in filter(is_default, group):
-                self._add_probe(rule, rule.condition, any_of(rule.unless or NEVER, rule.conclusion.negate()))
+                self._add_probe(rule, rule.condition, _with_conclusion_assumed(rule))
         # A prior that the file leaves out is assumed from how rules test the variable, which probes must not change.
         tested = variables_in(*(rule.condition for rule in self._rules))
         pinned = [replace(kb.variables[name], prior=kb.prior(name)) for name in tested if kb.assumed(name)]
@@ -59,8 +62,17 @@ class RuleProbes:
             for operand in condition.parts:
                 self._probe_condition(operand)
 
-    def _add_probe(self, subject: Condition | Rule, prerequisite: Condition, exception: Condition | None) -> None:
+    def _add_probe(self, subject: Condition | Rule, prerequisite: Condition, exceptions: Exceptions | None) -> None:
         probe = Variable(f"\0probe {len(self._variables)}")  # no file can give a variable this name
         self._variables.append(probe)
         self._literals[subject] = probe.literal()
-        self._rules.append(Rule(probe.name, prerequisite, probe.literal(), unless=exception))
+        rule = Rule(probe.name, prerequisite, probe.literal())
+        self._rules.append(rule if exceptions is None else rule.with_exceptions(exceptions))
+
+
+def _with_conclusion_assumed(rule: Rule) -> Exceptions:
+    """A default's exceptions, such that they mean the same in a rule with another conclusion."""
+    exceptions = rule.exceptions
+    if exceptions.assuming:
+        return exceptions
+    return replace(exceptions, unless=any_of(exceptions.unless or NEVER, rule.conclusion.negate()))

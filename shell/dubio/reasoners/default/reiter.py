@@ -1,11 +1,11 @@
 """Default logic as Reiter (1980) defines it, for propositions.
 
-A default  α : β / w  reads "if α is believed, and it is consistent to believe β, then believe w". A default theory
-is a pair (D, W) of defaults and facts. For any set of formulas S, let Γ(S) be the smallest set such that
+A default  α : β₁, …, βₙ / w  reads "if α is believed, and each β is consistent with the beliefs, then believe w". A
+default theory is a pair (D, W) of defaults and facts. For any set of formulas S, let Γ(S) be the smallest set such that
 
     D1  W ⊆ Γ(S)
     D2  Th(Γ(S)) = Γ(S), where Th is deductive closure
-    D3  if  α : β / w  is in D, α ∈ Γ(S) and ¬β ∉ S, then w ∈ Γ(S)
+    D3  if  α : β₁, …, βₙ / w  is in D, α ∈ Γ(S) and no ¬β is in S, then w ∈ Γ(S)
 
 E is an *extension* of the theory if Γ(E) = E. A theory may have one extension, several or none.
 
@@ -24,14 +24,16 @@ from dubio.reasoners.default.clauses import FALSE, Clause, Formula, Lit, World, 
 
 
 class Default(NamedTuple):
-    """α : β / w. The justification β is stored negated, since D3 asks only whether ¬β is believed.
-
-    Dubio's defaults are semi-normal: β implies w, so believing ¬w always blocks the default.
-    """
+    """α : β₁, …, βₙ / w. Each justification β is stored negated, since D3 asks only whether ¬β is believed."""
 
     prerequisite: Formula  # α
-    exception: Formula  # ¬β
+    exceptions: tuple[Formula, ...]  # each ¬β; there is at least one
     consequent: Lit  # w
+
+    @property
+    def conditions(self) -> list[Clause]:
+        """The clauses of the prerequisite and of every exception."""
+        return [clause for formula in (self.prerequisite, *self.exceptions) for clause in formula]
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def gamma(theory: Theory, candidate: BeliefSet) -> BeliefSet:
         consequents = [  # D3
             (default.consequent,)
             for default in theory.defaults
-            if default.prerequisite in beliefs and default.exception not in candidate
+            if default.prerequisite in beliefs and not any(map(candidate.__contains__, default.exceptions))
         ]
         grown = beliefs.adding(*consequents)
         if grown == beliefs:

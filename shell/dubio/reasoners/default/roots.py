@@ -14,7 +14,7 @@ from typing import NamedTuple
 from dubio.reasoners.default.bitsets import bits
 from dubio.reasoners.default.clauses import Clause, Domains, Lit, by_variable, negate
 from dubio.reasoners.default.reiter import Default, InconsistentFacts
-from dubio.reasoners.default.subtheories import Subtheory, SubtheoryMap, split
+from dubio.reasoners.default.subtheories import Subtheory, SubtheoryMap, split, supernormal
 from dubio.reasoners.default.translate import AnnotatedTheory, Origin, OriginKind
 
 MOST_SELECTED = 64  # extensions that one selector chooses among
@@ -35,10 +35,7 @@ class Selector(NamedTuple):
 
     def defaults(self) -> list[tuple[Default, Origin]]:
         """The default  : v / v  for each value v, so that each extension of the whole takes exactly one."""
-        variable = self.variable
-        return [
-            (Default((), (((variable, self.domain ^ bit),),), (variable, bit)), _SELECTION) for bit in bits(self.domain)
-        ]
+        return [(supernormal((self.variable, bit), self.domain), _SELECTION) for bit in bits(self.domain)]
 
 
 @dataclass(slots=True)
@@ -102,8 +99,7 @@ class Root:
         """The defaults whose consequents the domains neither assert nor deny."""
         for default, origin in self.theory.defaults:
             if left := domains.restrict((default.consequent,)):
-                variable, mask = left[0]
-                yield Default((), (((variable, domains[variable] ^ mask),),), left[0]), origin
+                yield supernormal(left[0], domains[left[0][0]]), origin
 
 
 class _Extension(NamedTuple):

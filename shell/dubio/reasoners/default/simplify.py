@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import reduce
 from operator import and_
 
-from dubio.reasoners.default.clauses import FALSE, Clause, Domains, Formula, Lit, disjunction
+from dubio.reasoners.default.clauses import FALSE, TRUE, Clause, Domains, Formula, Lit, disjunction
 from dubio.reasoners.default.indexed import IndexedTheory
 from dubio.reasoners.default.reiter import Default, InconsistentFacts
 from dubio.reasoners.default.roots import SolvedRoot
-from dubio.reasoners.default.subtheories import split
+from dubio.reasoners.default.subtheories import split, supernormal
 from dubio.reasoners.default.translate import AnnotatedTheory, Origin, OriginKind
 
 ROUNDS = 4  # of applying unopposed defaults; a longer alternation of exceptions is quicker left to a solver
@@ -94,7 +94,7 @@ class SimplifiedTheory:
         """The assumptions about these variables that the facts deny, and the defaults that they trigger and block."""
         denied = [origin for origin in self.denied_assumptions if origin.variable in names]
         for default, (_, origin) in zip(self._theory.defaults, self._theory.source.defaults, strict=True):
-            if origin.variable in names and not self.prune(default.prerequisite + default.exception):
+            if origin.variable in names and not self.prune(default.prerequisite) and self._is_blocked(default):
                 denied.append(origin)
         return denied
 
@@ -169,14 +169,24 @@ class SimplifiedTheory:
         return self._theory.triggered_by(left, left)
 
     def _might_apply(self, default: Default) -> bool:
-        """Whether the prerequisite could come to hold while the exception does not hold yet."""
-        prerequisite, exception, (variable, mask) = default
+        """Whether the prerequisite could come to hold while no exception holds yet."""
+        prerequisite, _, (variable, mask) = default
         if self._apply_defaults and not self.domains[variable] & ~mask:
             return False  # its consequent holds already
         if variable in self.selector_of:
             return False  # the selector stands in for it
         attainable = self.domains.entail(prerequisite) or self.prune(prerequisite) != FALSE
-        return attainable and bool(self.prune(exception))
+        return attainable and not self._is_blocked(default)
+
+    def _is_blocked(self, default: Default) -> bool:
+        return TRUE in map(self.prune, default.exceptions)
+
+    def _is_unopposed(self, default: Default) -> bool:
+        """Whether no extension could believe an exception, or deny the consequent."""
+        variable, mask = default.consequent
+        if not self.domains[variable] & mask & ~self._excludable.get(variable, 0):
+            return False
+        return all(self.prune(exception) == FALSE for exception in default.exceptions)
 
     def _mark_excludable(self, consequent: Lit) -> list[int]:
         """Marks the values that a consequent would exclude, itself or through binary facts.
@@ -202,7 +212,7 @@ class SimplifiedTheory:
         return marked
 
     def _apply_unopposed_defaults(self) -> bool:
-        """Applies each default whose prerequisite holds and whose exception never could. False if there is none."""
+        """Applies each default whose prerequisite holds and that nothing could oppose. False if there is none."""
         theory = self._theory
         pending = list(self._live)
         applied = False
@@ -210,22 +220,29 @@ class SimplifiedTheory:
             number = pending.pop()
             if number not in self._live:
                 continue
-            prerequisite, exception, consequent = theory.defaults[number]
-            if self.domains.entail(prerequisite) and self.prune(exception) == FALSE:
+            default = theory.defaults[number]
+            if self.domains.entail(default.prerequisite) and self._is_unopposed(default):
                 self._live.remove(number)
                 applied = True
-                narrowed = self.domains.propagate([consequent], theory.facts_by_variable)
+                narrowed = self.domains.propagate([default.consequent], theory.facts_by_variable)
                 if narrowed is None:
                     raise InconsistentFacts
                 pending += theory.triggered_by(narrowed, self.domains)
         return applied
 
+    def _pruned(self, default: Default) -> Default:
+        variable, mask = default.consequent
+        domain = self.domains[variable]
+        prerequisite = self.prune(default.prerequisite)
+        if not prerequisite and domain & ~mask and self._is_unopposed(default):
+            return supernormal((variable, mask & domain), domain)  # which says the same, and suits quicker solvers
+        return Default(prerequisite, tuple(map(self.prune, default.exceptions)), (variable, mask & domain))
+
     def _remainder(self) -> AnnotatedTheory:
         """The facts, assumptions and defaults that are left for the solvers. The facts' origins are not kept."""
         defaults = {}
         for number in sorted(self._live):
-            prerequisite, exception, (variable, mask) = self._theory.defaults[number]
-            pruned = Default(self.prune(prerequisite), self.prune(exception), (variable, mask & self.domains[variable]))
+            pruned = self._pruned(self._theory.defaults[number])
             _, origin = self._theory.source.defaults[number]
             # Of rules that have come to say the same, one will do.
             key = pruned if self._apply_defaults and origin.rule else number

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dubio.reasoners.default.clauses import Clause, Domains, Lit, connected_variables
+from dubio.reasoners.default.clauses import TRUE, Clause, Domains, Lit, connected_variables
 from dubio.reasoners.default.reiter import Default, Theory
 from dubio.reasoners.default.translate import AnnotatedTheory
 
@@ -22,15 +22,17 @@ class Subtheory(Theory):
     @cached_property
     def supernormal(self) -> bool:
         """Whether every default is  : w / w, which applies wherever it consistently can."""
-        return all(map(_is_supernormal, self.defaults))
+        return all(is_supernormal(default, self.domains) for default in self.defaults)
 
 
-def _is_supernormal(default: Default) -> bool:
-    if default.prerequisite or len(default.exception) != 1:
-        return False
-    # Simplifying empties the exception where nothing could deny the consequent. That default counts too.
-    concluded, values = default.consequent
-    return all(variable == concluded and not mask & values for variable, mask in default.exception[0])
+def supernormal(consequent: Lit, domain: int) -> Default:
+    """The default  : w / w, for a consequent w whose variable has this domain."""
+    variable, mask = consequent
+    return Default(TRUE, ((((variable, domain & ~mask),),),), consequent)
+
+
+def is_supernormal(default: Default, domains: Sequence[int]) -> bool:
+    return default == supernormal(default.consequent, domains[default.consequent[0]])
 
 
 class SubtheoryMap:
@@ -55,10 +57,10 @@ class SubtheoryMap:
         return tuple([(self.numbers[variable], mask) for variable, mask in clause])
 
     def _renumber_default(self, default: Default) -> Default:
-        prerequisite, exception, (variable, mask) = default
+        prerequisite, exceptions, (variable, mask) = default
         return Default(
             tuple(map(self.renumber, prerequisite)),
-            tuple(map(self.renumber, exception)),
+            tuple([tuple(map(self.renumber, exception)) for exception in exceptions]),
             (self.numbers[variable], mask),
         )
 
@@ -84,4 +86,4 @@ def split(theory: AnnotatedTheory, domains: Domains, needs_case_analysis: set[in
 
 
 def _lits_of(default: Default) -> list[Lit]:
-    return [default.consequent, *(lit for clause in default.prerequisite + default.exception for lit in clause)]
+    return [default.consequent, *(lit for clause in default.conditions for lit in clause)]

@@ -54,7 +54,7 @@ class AnnotatedTheory:
 
 
 def is_default(rule: Rule) -> bool:
-    """Whether the rule becomes a default: it is a `then` rule that is uncertain or has an `unless`."""
+    """Whether the rule becomes a default: it is a `then` rule that is uncertain or has an exception."""
     return not rule.causal and (rule.strength < 1 or rule.unless is not None)
 
 
@@ -185,15 +185,29 @@ class _VariableTranslator:
     def _add_rule(self, rule: Rule) -> None:
         conclusion = self._translation.lit(rule.conclusion)
         about = rule.conclusion.variable, rule.conclusion.values, rule
-        if is_default(rule):  # if : conclusion and not unless / conclusion
-            exception = self._either(self._translation.negation(conclusion), rule.unless or NEVER)
-            default = Default(self._formula(rule.condition), exception, conclusion)
+        if is_default(rule):
+            default = Default(self._formula(rule.condition), self._exceptions(rule, conclusion), conclusion)
             self.theory.defaults.append((default, Origin(OriginKind.RULE, *about)))
         elif rule.strength == 1:
             implication = self._either(conclusion, rule.body.negate())
             self.theory.facts += [(clause, Origin(OriginKind.STRICT, *about)) for clause in implication]
         elif rule.strength > EXPECTED:
             self._assume([conclusion, *self._disjuncts(rule.body.negate())], Origin(OriginKind.EFFECT, *about))
+
+    def _exceptions(self, rule: Rule, conclusion: Lit) -> tuple[Formula, ...]:
+        """The denial of each of a default's justifications. Those for the rules that override it come last.
+
+        Without `assuming`, the first justification is  conclusion and not unless.
+        """
+        denial = self._translation.negation(conclusion)
+        if (parts := rule.parts_of_unless) is None:
+            return (self._either(denial, rule.unless or NEVER),)
+        if parts.assuming:
+            own = [self._formula(justification.negate()) for justification in parts.assuming]
+            own += [] if parts.unless is None else [self._formula(parts.unless)]
+        else:
+            own = [self._either(denial, parts.unless or NEVER)]
+        return (*own, *(self._formula(override.applies) for override in parts.overridden_by))
 
     def _assume_a_cause(self, name: str, value: int) -> None:
         """Assumes that the value implies one of its causes."""
@@ -205,7 +219,7 @@ class _VariableTranslator:
     def _presume_absent(self, name: str, values: ValueSet) -> None:
         """Adds the default  : not present / not present."""
         present = self._translation.numbers[name], self._translation.mask(values)
-        default = Default(prerequisite=(), exception=((present,),), consequent=self._translation.negation(present))
+        default = Default(prerequisite=(), exceptions=(((present,),),), consequent=self._translation.negation(present))
         self.theory.defaults.append((default, Origin(OriginKind.NORMAL, name, values)))
 
     def _assume(self, lits: Iterable[Lit], origin: Origin) -> None:

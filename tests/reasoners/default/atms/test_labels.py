@@ -20,7 +20,7 @@ def context(theory, worlds, environment):
     for _, default in product(defaults, defaults):
         if follows(worlds, default.prerequisite):
             worlds = [world for world in worlds if satisfies(world, (default.consequent,))]
-    return [] if any(follows(worlds, d.prerequisite + d.exception) for d in defaults) else worlds
+    return [] if any(follows(worlds, d.prerequisite + each) for d in defaults for each in d.exceptions) else worlds
 
 
 def test_labels_are_complete_for_reasoning_by_cases():

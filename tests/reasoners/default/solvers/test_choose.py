@@ -22,6 +22,9 @@ SHAPES = (
     {},
     {"domains": (0b11,) * 5, "assumptions": 0, "defaults": 5},
     {"facts": 0, "assumptions": 0, "defaults": 6},
+    {"general": 0.6},
+    {"domains": (0b11,) * 5, "facts": 2, "assumptions": 0, "general": 0.6},
+    {"facts": 0, "assumptions": 0, "defaults": 4, "general": 0.6},
 )
 
 

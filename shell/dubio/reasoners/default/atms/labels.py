@@ -27,7 +27,7 @@ MOST_STEPS = 30_000  # of resolution
 class ClauseLabels:
     """The ATMS label of any clause. An environment has a bit for each assumption, and then for each default.
 
-    A default gives its consequent once its prerequisite is derived, and is nogood with whatever derives its exception.
+    A default gives its consequent once its prerequisite is derived, and is nogood with whatever derives an exception.
     """
 
     def __init__(self, theory: Subtheory) -> None:
@@ -65,8 +65,9 @@ class ClauseLabels:
     def _add_default(self, default: Default) -> None:
         applied = [self.atms.assume(default), *map(self._entailment_node, default.prerequisite)]
         denial: Formula = ((negate(default.consequent, self._theory.domains),),)
-        if default.exception not in (FALSE, denial):  # with either of those, resolution finds the nogoods anyway
-            self.atms.justify(self.atms.contradiction, [*applied, *map(self._entailment_node, default.exception)])
+        for exception in default.exceptions:
+            if exception not in (FALSE, denial):  # with either of those, resolution finds the nogoods anyway
+                self.atms.justify(self.atms.contradiction, [*applied, *map(self._entailment_node, exception)])
         self.atms.justify(self._asserted[(default.consequent,)], applied)
 
     def _entailment_node(self, clause: Clause) -> ATMSNode:

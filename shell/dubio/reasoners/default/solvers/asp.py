@@ -61,7 +61,8 @@ class BeliefProgram:
         for clause, kept in zip(assumptions, self.kept, strict=True):
             self._add_propagation(clause, [kept])
         for default in theory.defaults:
-            applied = self.solver.define([[self._believes(default.prerequisite), -self._believes(default.exception)]])
+            prerequisite = self._believes(default.prerequisite)
+            applied = self.solver.define([[prerequisite, *(-self._believes(each) for each in default.exceptions)]])
             self.kept.append(applied)
             self._add_propagation((default.consequent,), [applied])
         self.query_atoms = [self._believes(query) for query in queries]

@@ -70,7 +70,7 @@ class CegarSearch:
         self._witnesses = witnesses
         self._program = BeliefProgram(theory, witnesses.queries, list(entailment.weights))
         self._solver = self._program.solver
-        self._conditions = list(dict.fromkeys(c for d in theory.defaults for c in d.prerequisite + d.exception))
+        self._conditions = list(dict.fromkeys(c for d in theory.defaults for c in d.conditions))
         self._asserted_by: dict[Clause, list[int]] = {}  # the soft clauses that assert each clause; none for a fact
         for soft, clause in enumerate(entailment.soft_clauses):
             self._asserted_by.setdefault(clause, []).append(soft)
@@ -231,9 +231,9 @@ class CegarSearch:
         return not_entailed
 
     def _applies_the_applicable(self, kept: set[int], not_entailed: set[Clause]) -> bool:
-        """Whether the applied defaults are just those whose prerequisite follows and whose exception does not."""
+        """Whether the applied defaults are just those whose prerequisite follows and none of whose exceptions does."""
         for soft, default in enumerate(self._theory.defaults, self._entailment.first_default):
-            blocked = not_entailed.isdisjoint(default.exception)
+            blocked = any(map(not_entailed.isdisjoint, default.exceptions))
             applicable = not_entailed.isdisjoint(default.prerequisite) and not blocked
             if applicable != (soft in kept):
                 return False
