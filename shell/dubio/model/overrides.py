@@ -11,7 +11,7 @@ Rules go by *label*: an entry's id, followed by the members that its placeholder
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from dubio.model.conditions import ALWAYS, Condition, all_of
+from dubio.model.conditions import Condition, all_of
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Exceptions, Override, Rule
 from dubio.model.variables import Variable
@@ -100,8 +100,5 @@ class Priorities:
             name += "'"
         flag = self._flags[name] = Variable(name, prior=(0.0, 1.0), written=name, location=rule.location)
         flag_rule = FlagRule(rule.id, rule.condition, flag.literal(), only_for=rule.only_for, location=rule.location)
-        # A justification keeps it a default, which unlike a fact never works backwards.
-        self._flag_rules.append(
-            flag_rule.with_exceptions(replace(exceptions, assuming=exceptions.assuming or (ALWAYS,)))
-        )
+        self._flag_rules.append(flag_rule.with_exceptions(exceptions))
         return flag.literal()

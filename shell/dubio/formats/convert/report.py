@@ -5,11 +5,13 @@ from pathlib import Path
 
 from dubio.formats.loading import RULE_SUFFIXES
 from dubio.formats.networks.network import Network, NodeKind
+from dubio.model.overrides import without_flags
 from dubio.model.rulebase import RuleBase
 from dubio.support.wording import plural
 
 
 def conversion_summary(kb: RuleBase) -> str:
+    kb = without_flags(kb)
     hypotheses = plural(len(kb.hypotheses), "hypothesis", "hypotheses")
     return f"{plural(len(kb.variables), 'variable')}, with {hypotheses} and {plural(len(kb.questions), 'question')}."
 
