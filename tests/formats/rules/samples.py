@@ -61,8 +61,8 @@ rules:
     causes: {temperature > 37.5: 0.8, signs is cough: Often}
   - {if: not temperature < 36 and (fever or signs is rash), then: germ is none, strength: -0.4, for: [CF, mine]}
   - {if: met(person, person') and person is not person', then: flu, strength: 0.1}
-  - {id: worn, if: fever, assuming: [tired, temperature < 40.5 or flu], unless: treat, then: tired, overrides: lingers}
-  - {id: rested, if: "met(person, ann)", unless: flu, then: not tired, strength: 0.6, overrides: [worn]}
+  - {id: worn, if: fever, assuming: [tired, temperature < 36 or flu], unless: treat, then: tired}
+  - {id: rested, if: treat, unless: flu, then: not tired, strength: 0.6, overrides: [worn]}
 utilities:
   - {when: treat and flu, utility: 10}
   - {utility: -1}

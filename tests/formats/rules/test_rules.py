@@ -12,6 +12,10 @@ def test_rules():
         "r3: if temperature >= 36 and (fever or signs_rash) then germ is not none (0.4)",
         "r4: if met(ann, bob) then flu (0.1)",
         "r4: if met(bob, ann) then flu (0.1)",
+        "worn: if fever assuming tired, temperature < 36 or flu unless treat then tired (1), "
+        "unless rested overrides it",
+        "rested: if treat unless flu then not tired (0.6)",
+        "rested: if treat unless flu then rested applies (1)",
     ]
     assert KB.rules[3].only_for == {"cf", "mine"} and KB.rules[0].source == "Common sense"
 

@@ -96,9 +96,9 @@ class RuleReader:
         only_for = frozenset(fields.each("for", as_reasoner_name)) if "for" in fields else None
         source = fields.text("source")
         placeholders = fields.get("if", self._conditions.placeholders) or []
-        varies = placeholders or fields.get("unless", self._conditions.placeholders)
-        if "assuming" in fields:
-            varies = varies or any(fields.each("assuming", self._conditions.placeholders))
+        varies = bool(placeholders or fields.get("unless", self._conditions.placeholders))
+        if "assuming" in fields and any(fields.each("assuming", self._conditions.placeholders)):
+            varies = True
         fixed_body = None if varies else self._read_body(fields, UNBOUND)
         for place, head, strength_node in _heads(fields, "causes" if causal else "then"):
             signed_strength = self._read_strength(strength_node) if strength_node else 1.0
@@ -175,9 +175,9 @@ class RuleReader:
 
     def _read_conclusion(self, head: YamlScalar, binding: Binding, negated: bool, causal: bool) -> Literal:
         """The literal that a head states, or its opposite if the strength is negative."""
-        if isinstance(stated := self._conditions.condition(head, binding), And | Or) and len(stated.parts) > 1:
-            raise head.error(_one_conclusion_hint(stated, "causes" if causal else "then"), "literal")
-        literal = self._conditions.literal(head, binding)
+        literal = self._conditions.condition(head, binding)
+        if not isinstance(literal, Literal):
+            raise head.error(_one_conclusion_hint(literal, "causes" if causal else "then"), "literal")
         if negated:
             literal = literal.negate()
         variable = self._conditions.symbols.variables[literal.variable]
@@ -190,12 +190,12 @@ class RuleReader:
 
 def _one_conclusion_hint(stated: And | Or, verb: str) -> str:
     """How to write a conjunction or a disjunction that stands where a conclusion should."""
-    *others, last = stated.parts
-    if not all(isinstance(part, Literal) for part in stated.parts):
+    if not stated.parts or not all(isinstance(part, Literal) for part in stated.parts):
         return "a rule concludes one thing; write `x`, `not x`, `x is v` or `x is not v`"
     if isinstance(stated, And):
         strengths = ", ".join(f"{part}: 1" for part in stated.parts)
         return f"a rule concludes one thing; to conclude each of these, write '{verb}: {{{strengths}}}'"
+    *others, last = stated.parts
     denied = And(tuple(part.negate() for part in others))
     return (
         f"a rule concludes one thing; to say that one of these holds, add '{denied}' to the 'if' and write "
