@@ -90,7 +90,7 @@ def test_something_else_is_the_mixture_of_the_base_and_the_straw_model(seed, man
     faultless = case.joint(list(sound))[tuple(sound.values())]
     expected = (under_straw + under_base * faultless) / (under_straw + under_base)
     assert consultation.conclusion().something_else == pytest.approx(expected)
-    assert something_else(consultation.panel, consultation.answers) == pytest.approx(expected)
+    assert something_else(consultation.panel, consultation.answers) == pytest.approx((expected, 0))
 
 
 def test_there_is_no_something_else_without_the_complaint():

@@ -53,15 +53,18 @@ def with_troubleshooting(
     return conclusion
 
 
-def something_else(panel: Panel, answers: Answers) -> float | None:
-    """The probability of a fault that the base lacks. None if no complaint stands, or there are no probabilities."""
+def something_else(panel: Panel, answers: Answers) -> tuple[float, float] | None:
+    """The probability of a fault that the base lacks, with half its 95% interval, which is 0 unless it was sampled.
+
+    None if no complaint stands, or there are no probabilities.
+    """
     if panel.kb.temporal or not (panel.repairable or stated_complaint(panel.kb) is not None):
         return None
     try:
         other = Weighing(_troubles(panel), answers).other
     except Problem as problem:
-        return 1.0 if problem.withdraw and _troubles(panel).without_complaint(answers) is not None else None
-    return other.probability if other else None
+        return (1.0, 0.0) if problem.withdraw and _troubles(panel).without_complaint(answers) is not None else None
+    return (other.probability, other.error) if other else None
 
 
 def _weighed(conclusion: Conclusion, weighing: Weighing, questions: Sequence[Question]) -> Conclusion:

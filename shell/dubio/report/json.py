@@ -1,10 +1,7 @@
-"""The JSON that `dubio run` and `dubio query` print."""
-
-from __future__ import annotations
+"""The JSON that `dubio run` prints."""
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from dubio.consultation.acting.decisions import DecisionPlan, due_decisions
 from dubio.consultation.acting.repairs import Remedy
@@ -21,11 +18,7 @@ from dubio.model.tick_lists import tick_list_value
 from dubio.model.variables import Variable
 from dubio.reasoners.problem import Problem
 from dubio.report.document import offered_values
-
-if TYPE_CHECKING:
-    from dubio.report.query_results import QueryResults, WeighedValue
-    from dubio.report.separation import Separation
-    from dubio.report.table import Report, ReportRow
+from dubio.report.table import Report, ReportRow
 
 _MOST_LEADERS = 20
 
@@ -71,22 +64,6 @@ def case_json(consultation: Consultation, reading: LogReading | None) -> dict[st
         "misfits": {name: misfit._asdict() for name, misfit in misfits.items()},
         "closed": consultation.closure and closure_json(consultation.closure),
     }
-
-
-def query_json(results: QueryResults) -> dict[str, object]:
-    """A key for each kind of query that was made."""
-    content: dict[str, object] = {}
-    if results.conditions:
-        content["conditions"] = {condition: chance._asdict() for condition, chance in results.conditions.items()}
-    if isinstance(results.explanation, Problem):
-        content["explanation"] = {"problem": str(results.explanation)}
-    elif results.explanation:
-        content["explanation"] = results.explanation._asdict()
-    if results.weights:
-        content["weights"] = _weights(results.weights)
-    if results.separation:
-        content["separation"] = _separation(results.separation)
-    return content
 
 
 def _quoted(variable: Variable, answer: Answer) -> dict[str, object]:
@@ -176,6 +153,7 @@ def _conclusion(snapshot: Snapshot) -> dict[str, object]:
         "unexplained": conclusion.unexplained,
         "doubtful": conclusion.doubtful or None,
         "something_else": conclusion.something_else,
+        "something_else_error": conclusion.something_else_error,
         "ruled_out": conclusion.ruled_out,
     }
 
@@ -202,18 +180,3 @@ def _repair(remedy: Remedy) -> dict[str, object]:
         "error": remedy.error,
         "due": remedy.due,
     }
-
-
-def _weights(weighed: WeighedValue) -> dict[str, object]:
-    # An answer that settles the matter has null bits, and `without` tells which way.
-    answers = {w.answer: {"bits": _finite(w.bits), "without": w.without} for w in weighed.weights.weighed}
-    return {
-        "for": weighed.value,
-        "probability": weighed.chance.probability,
-        "answers": answers,
-        "exact": weighed.weights.exact,
-    }
-
-
-def _separation(separation: Separation) -> dict[str, object]:
-    return separation._asdict() | {"paths": [path._asdict() for path in separation.paths]}

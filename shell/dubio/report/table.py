@@ -1,7 +1,8 @@
 """The one report on a consultation, which the screen, plain text, JSON and every export draw."""
 
+import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import accumulate, repeat
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from dubio.consultation.panel import Column
 from dubio.consultation.runner import TimedOut, run_within
 from dubio.consultation.snapshot import Outcome, Snapshot
 from dubio.consultation.troubleshooting import something_else
+from dubio.disagreement.causes import CauseLimits
 from dubio.disagreement.find import Disagreement, find_disagreements
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
@@ -77,6 +79,7 @@ class Report:
     outcomes: Mapping[str, Outcome]  # of the reasoners that have finished
     variables: Sequence[str]
     advises: bool = False  # whether it goes with a verdict, and so has a leader and may have a row for something else
+    outdated: threading.Event = field(default_factory=threading.Event, compare=False)  # ends the search for causes
 
     @property
     def complete(self) -> bool:
@@ -135,9 +138,13 @@ class Report:
         """The hypotheses, ranked by the leader with ties left to the other columns, and then the other variables."""
         return LazySequence(self._row_at, self._order)
 
-    @cached_property
+    @property
     def something_else(self) -> float | None:
         """The probability that the fault is none that the base knows. None unless a complaint stands."""
+        return self._something_else_with_error[0] if self._something_else_with_error else None
+
+    @cached_property
+    def _something_else_with_error(self) -> tuple[float, float] | None:
         if not self.advises or self._awaits_probabilities:
             return None
         past = self.snapshot.panel.past
@@ -164,7 +171,7 @@ class Report:
     @cached_property
     def disagreements(self) -> Sequence[Disagreement]:
         """Where the reasoners disagree, worst first. This reasons, so a screen asks for it in the background."""
-        return find_disagreements(self.snapshot, self.outcomes)
+        return find_disagreements(self.snapshot, self.outcomes, CauseLimits(unwanted=self.outdated.is_set))
 
     # A row's place is where it stands before ranking: by variable, and then by value.
 
@@ -227,7 +234,7 @@ class Report:
     def _row_at(self, place: int) -> ReportRow:
         if place not in self._made:
             if place == _SOMETHING_ELSE_PLACE:
-                self._made[place] = self._something_else_row(self.something_else or 0.0)
+                self._made[place] = self._something_else_row(*self._something_else_with_error or (0.0, 0.0))
             else:
                 name = self._names[place]
                 self._made[place] = self.row(name, self._shown[name][place - self._starts[name]])
@@ -244,14 +251,14 @@ class Report:
             return False
         return "bayes" not in self.outcomes or isinstance(self.outcomes["bayes"], TimedOut)
 
-    def _something_else_row(self, chance: float) -> ReportRow:
+    def _something_else_row(self, chance: float, error: float) -> ReportRow:
         """Only probabilities speak of it. Where their column is hidden, the number goes into the label."""
         exact = chance == 1 or self.snapshot.exact  # it is 1 where the answers leave the model no probabilities
-        text = percent(chance, exact)
+        text = percent(chance, exact, error)
         cells = {column.name: ReportCell("") for column in self.columns}
         if "bayes" not in cells:
             return ReportRow("", 0, f"{SOMETHING_ELSE} ({text})", cells, None, False, True)
-        return ReportRow("", 0, SOMETHING_ELSE, cells | {"bayes": ReportCell(text, chance)}, None, False, True)
+        return ReportRow("", 0, SOMETHING_ELSE, cells | {"bayes": ReportCell(text, chance, error)}, None, False, True)
 
     @cached_property
     def _prior_marginals_exact(self) -> bool:

@@ -44,10 +44,6 @@ class DubioApp(Shell):
         else:
             self._pick()
 
-    def on_consultation_screen_another_wanted(self) -> None:
-        if self.screen is self.consultations[-1]:
-            self._pick(self.consultations[-1].controller.file.source)
-
     def on_consultation_screen_how_wanted(self) -> None:
         run_command(self.consultations[-1], "h")
 
@@ -71,7 +67,7 @@ class DubioApp(Shell):
         while len(self.screen_stack) > 1:
             self.pop_screen()
         self._let_go()
-        self.consultations.append(ConsultationScreen(*opened))
+        self.consultations.append(ConsultationScreen(*opened, lambda: self._pick(opened.saver.file.source)))
         self.keyboard = Keyboard(self.consultations[-1], super().take_key)
         self.push_screen(self.consultations[-1])
         self.call_after_refresh(self._take_typed_ahead)

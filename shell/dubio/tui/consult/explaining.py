@@ -1,10 +1,11 @@
 """The commands that open a document: an explanation, a reasoner's view, the report or the help."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from dubio.consultation.runner import PATIENCE
 from dubio.consultation.snapshot import Snapshot
+from dubio.disagreement.find import Disagreement
 from dubio.disagreement.telling import statements
 from dubio.model.document import Block, Document, Heading, Item, Outline, Paragraph
 from dubio.model.errors import Location
@@ -101,20 +102,9 @@ def export(screen: ConsultationScreen) -> None:
 
 def notes(screen: ConsultationScreen) -> None:
     """Shows all that the screen has no room for: the card's text, the lines of logs, the notes, the disagreements."""
-    snapshot = screen.controller.snapshot
-    blocks = screen.card.prompt.in_full() if screen.card.is_current else []
-    quoted = [(snapshot.kb.variables[name], answer) for name, answer in snapshot.answers.items() if answer.quote]
-    from_log = [f"{variable.title}: {with_quote(variable, answer)}" for variable, answer in quoted]
-    if from_log:
-        blocks += [Heading("From the log"), Outline([Item(text) for text in from_log])]
-    texts = [note.text for note in screen.notes.notes if not note.text.startswith("≠") and note.text not in from_log]
-    if texts:
-        blocks += [Heading("Notes"), Outline([Item(text) for text in texts])]
-    if items := [Item(text) for text in statements(screen.table.disagreements)]:
-        blocks += [Heading("Where the reasoners disagree"), Outline(items)]
-    if description := snapshot.kb.description:
-        blocks += [Heading("About this base"), Paragraph(description)]
-    _open(screen, partial(Document, "In full", blocks or [Paragraph("There is nothing to note.")]))
+    card = screen.card.prompt.in_full() if screen.card.is_current else []
+    texts = [note.text for note in screen.notes.notes if not note.text.startswith("≠")]
+    _open(screen, partial(_notes_document, screen.controller.snapshot, card, texts, screen.table.disagreements))
 
 
 def show_help(screen: ConsultationScreen) -> None:
@@ -143,6 +133,25 @@ def _why_fired(screen: ConsultationScreen, rule_id: str) -> None:
 
 def _report_document(snapshot: Snapshot) -> Document:
     return as_document(full_report(snapshot, patience=SHORT_PATIENCE))
+
+
+def _notes_document(
+    snapshot: Snapshot, card: Sequence[Block], notes: Sequence[str], disagreements: Sequence[Disagreement]
+) -> Document:
+    quoted = [(snapshot.kb.variables[name], answer) for name, answer in snapshot.answers.items() if answer.quote]
+    from_log = [f"{variable.title}: {with_quote(variable, answer)}" for variable, answer in quoted]
+    sections = {
+        "From the log": from_log,
+        "Notes": [text for text in notes if text not in from_log],
+        "Where the reasoners disagree": statements(disagreements),
+    }
+    blocks = list(card)
+    for heading, texts in sections.items():
+        if texts:
+            blocks += [Heading(heading), Outline([Item(text) for text in texts])]
+    if snapshot.kb.description:
+        blocks += [Heading("About this base"), Paragraph(snapshot.kb.description)]
+    return Document("In full", blocks or [Paragraph("There is nothing to note.")])
 
 
 def _view_document(snapshot: Snapshot, reasoner: str, name: str) -> Document:

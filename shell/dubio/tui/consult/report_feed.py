@@ -60,6 +60,8 @@ class ReportFeed:
         self._runner.start(columns, lambda column: snapshot.outcome(column.name), self._add, self._on_error)
 
     def stop(self) -> None:
+        if self._report:
+            self._report.outdated.set()
         self._runner.cancel()
         self._rows.cancel()
         self._disagreements.cancel()
@@ -80,7 +82,17 @@ class ReportFeed:
 
     def _hand_over(self, report: Report) -> None:
         self._on_report(report)
-        self._disagreements.submit(lambda: report.disagreements, lambda _: self._finish(report), self._on_error)
+        self._disagreements.submit(lambda: report.disagreements, lambda _: self._explain(report), self._on_error)
+
+    def _explain(self, report: Report) -> None:
+        """Hands over the marks, and goes on to find the causes of all but the first, which has its own already."""
+        if len(report.disagreements) < 2 or not report.complete:
+            self._finish(report)
+            return
+        self._on_disagreements(report.disagreements)
+        self._disagreements.submit(
+            lambda: [found.causes for found in report.disagreements], lambda _: self._finish(report), self._on_error
+        )
 
     def _finish(self, report: Report) -> None:
         self.finished = report.complete

@@ -1,6 +1,6 @@
 """The consultation screen: its panes, and keeping them in step with the controller."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -35,14 +35,12 @@ class ConsultationScreen(Screen[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("g", "go_on"), Binding("escape", "back"), Binding("q", "app.quit")]
 
-    class AnotherWanted(Message):
-        """The user wants to open another consultation."""
-
     class HowWanted(Message):
         """The user has double-clicked on a hypothesis, to have it explained."""
 
-    def __init__(self, saver: Saver, remarks: Sequence[str] = ()) -> None:
+    def __init__(self, saver: Saver, remarks: Sequence[str], open_another: Callable[[], object]) -> None:
         super().__init__()
+        self.open_another = open_another  # called at once, since a later key would overtake a message
         self.controller = Controller(self, self, saver, remarks)
         self.title_bar = TitleBar()
         self.card = Card()
@@ -207,6 +205,7 @@ class ConsultationScreen(Screen[None]):
         """
         has_error = any(note.tone == "bad" for note in self.notes.notes)
         insists = self.card.prompt.is_verdict and not has_error and not isinstance(self.focused, VariableList)
+        self.set_class(insists, "-verdict")
         self.table.keep_in_sight(_LEADERS_IN_SIGHT if insists else 0)
 
     def _follow_attention(self) -> None:

@@ -59,7 +59,9 @@ def _disputes(table: HypothesesTable, most: int) -> list[str]:
     first = table.disagreement
     if first is None:
         return []
-    others = [other for other in table.disagreements[:most] if other is not first]
+    if not first.explained:  # drawing does no reasoning
+        return [f"{first.claim}."]
+    others = [other for other in table.disagreements[:most] if other is not first and other.explained]
     return statements([first, *others][:most])
 
 

@@ -123,4 +123,4 @@ def switch_ranking(screen: ConsultationScreen) -> None:
 
 
 def open_another(screen: ConsultationScreen) -> None:
-    screen.app.post_message(screen.AnotherWanted())  # straight to the app, or the next key would overtake it
+    screen.open_another()
