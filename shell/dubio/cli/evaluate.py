@@ -22,7 +22,7 @@ from dubio.learning.case_table import CaseTable
 from dubio.learning.closed_cases import saved_files
 from dubio.learning.evaluation.figures import EvaluationFigures, evaluation_figures
 from dubio.learning.evaluation.replay import ORDERS, ReplaySettings
-from dubio.learning.evaluation.report import case_commands, evaluation_document
+from dubio.learning.evaluation.report import TABULATED_QUESTIONS, case_commands, evaluation_document
 from dubio.learning.evaluation.running import evaluate
 from dubio.learning.evaluation.sources import (
     CaseSource,
@@ -131,6 +131,7 @@ def command(
         most_questions=min(usual.most_questions if questions is None else questions, len(kb.questions)),
         seed=case_options["seed"],
         options=Options(derived=derived, lead=lead),
+        tabulated=None if as_json else TABULATED_QUESTIONS,  # only JSON has every curve at every point
     )
     remark(kb.notes)
     cases = _case_source(kb, case_options)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +25,9 @@ from dubio.reasoners.problem import Problem
 
 ORDERS = ("entropy", "mycin", "random")
 REASONERS = ("bayes", "naive", "cf", "default")
-_MOST_CACHED_ANSWER_SETS = 2000
+_MOST_CACHED_ANSWER_SETS = 10_000
+_MOST_CACHED_ORDERS = 64
 _MOST_CACHED_SCORES = 200_000  # of each reasoner
-
-_AnswerKey = tuple[tuple[str, Answer], ...]  # a set of answers, hashable and whatever order they came in
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,9 @@ class ReplaySettings:
     seed: int = 0  # of the random order
     options: Options = field(default_factory=Options)
     by_misfits: bool = False  # whether default logic ranks by the assumptions given up, and not by its three words
+    # In an order other than the main one, a reasoner other than the first is scored only after these numbers of
+    # questions, and at the end. None stands for every number.
+    tabulated: tuple[int, ...] | None = None
 
 
 class LabelledCase(NamedTuple):
@@ -66,7 +68,7 @@ class ReplayResult(NamedTuple):
 
     number: int
     truth: Sequence[str]
-    curves: Array  # credit, by order, number of questions, reasoner, and top 1, 3 or 10
+    curves: Array  # credit, by order, number of questions, reasoner, and top 1, 3 or 10; NaN where it is not scored
     costs: Array  # of the questions so far, by order and number of questions
     credit_with_all_answers: Array  # by reasoner, and top 1, 3 or 10
     stopped_after: int | None  # the number of questions at which Dubio would have stopped, if within the limit
@@ -77,23 +79,26 @@ class ReplayResult(NamedTuple):
     exact: bool
 
 
-class _Rankings(NamedTuple):
-    """Each reasoner's scores for the diagnoses, or the text of its problem, given one set of answers."""
-
-    scores: Sequence[list[float] | str]
-    exact: bool
-
-    def credits(self, truth: Sequence[int]) -> list[Credit]:
-        return [Credit() if isinstance(scores, str) else credit(scores, truth) for scores in self.scores]
-
-
-class _Turn(NamedTuple):
-    """A consultation after some number of questions."""
+@dataclass(slots=True)
+class _Turn:
+    """One set of answers, and what has been worked out from it so far. Cases and orders that reach it share that."""
 
     answers: Answers
-    cost: float
-    rankings: _Rankings
-    would_stop: bool
+    scores: list[list[float] | str] = field(default_factory=list)  # of the first reasoners, or each one's problem
+    exact: list[bool] = field(default_factory=list)  # by those reasoners
+    would_stop: bool | None = None
+    best_questions: list[str] | None = None  # the one that tells most, or none if none is left
+
+
+class _Course(NamedTuple):
+    """How one consultation went."""
+
+    curves: Array  # credit, by number of questions, reasoner, and top 1, 3 or 10
+    costs: Array
+    stopped_after: int | None
+    last_turn: _Turn
+    answers: Answers  # in the order in which they came
+    exact: bool
 
 
 class Replayer:
@@ -102,58 +107,66 @@ class Replayer:
     def __init__(self, kb: RuleBase, settings: ReplaySettings) -> None:
         self.kb = kb
         self.settings = settings
-        options = settings.options
-        self._start = Consultation(kb, settings.reasoners, **asdict(options)).snapshot
+        self._snapshot = Consultation(kb, settings.reasoners, **asdict(settings.options)).snapshot
+        self._start = self._snapshot
         self._panel = self._start.panel
         self._diagnoses = RankedDiagnoses(self._panel)
         self._cf_view = kb.view("cf")
         self._askable = frozenset(kb.questions)
-        # Answering any other question leaves the rest of MYCIN's order as it was.
-        self._reordering_questions = {
-            name for name in kb.questions if kb.children[name] or set(kb.parents[name]).difference(kb.hypotheses)
+        # Answering one of these leaves the rest of MYCIN's order as it was.
+        self._plain_findings = {
+            name for name in kb.questions if not kb.children[name] and set(kb.parents[name]).issubset(kb.hypotheses)
         }
         # Many consultations begin alike. Snapshots are large, so only what is read from them is kept for long.
         cached = lru_cache(min(_MOST_CACHED_ANSWER_SETS, _MOST_CACHED_SCORES // len(self._diagnoses.values)))
-        self._snapshot = lru_cache(1)(lambda key: self._start.supposing(dict(key)))
-        self._rankings = cached(lambda key: self._rank(self._snapshot(key)))
-        self._best_question = cached(lambda key: next((q.variable for q in self._snapshot(key).questions()), None))
-        self._would_stop = cached(lambda key: self._snapshot(key).conclusion().reason is not None)
+        self._turn = cached(lambda answers: _Turn(dict(sorted(answers))))
+        self._mycin_order = lru_cache(_MOST_CACHED_ORDERS)(
+            lambda answered: backward_chaining_order(self._cf_view, dict.fromkeys(answered, Answer()))
+        )
 
     def replay(self, case: LabelledCase) -> ReplayResult:
         """Consults once in each order of asking, and once more with every answer."""
         settings = self.settings
         given = self._volunteered(case)
         truth = self._diagnoses.true_in(case.known)
-        consultations = [list(self._consult(case, given, order)) for order in settings.orders]
-        all_answers = {name: case.known[name] for name in self.kb.questions if name in case.known} | given
-        with_all_answers = self._rank(self._start.supposing(all_answers))
-
-        curves = np.empty(
-            (len(settings.orders), settings.most_questions + 1, len(settings.reasoners), len(Credit._fields))
-        )
-        costs = np.empty(curves.shape[:2])
-        for order, turns in enumerate(consultations):
-            for asked, turn in enumerate(turns):
-                # A consultation that runs out of questions keeps its last figures.
-                curves[order, asked:] = turn.rankings.credits(truth)
-                costs[order, asked:] = turn.cost
-
+        consultations = [self._consult(case, given, truth, order) for order in settings.orders]
+        with_all_answers = _Turn({name: case.known[name] for name in self.kb.questions if name in case.known} | given)
+        credit_with_all_answers = self._credits(with_all_answers, len(settings.reasoners), truth)
         main = consultations[0]
-        answers = main[-1].answers
-        predictions = list(map(self._prediction, settings.reasoners, main[-1].rankings.scores))
+        predictions = list(map(self._prediction, settings.reasoners, main.last_turn.scores))
         return ReplayResult(
             case.number,
             [self._diagnoses.labels[index] for index in truth] or [case.label],
-            curves,
-            costs,
-            np.array(with_all_answers.credits(truth)),
-            stopped_after=next((asked for asked, turn in enumerate(main) if turn.would_stop), None),
+            np.array([consultation.curves for consultation in consultations]),
+            np.array([consultation.costs for consultation in consultations]),
+            np.array(credit_with_all_answers),
+            main.stopped_after,
             predictions=predictions,
-            disagreement=self._assignments(answers) if _disagree(predictions) else (),
-            asked=len(answers) - len(given),
-            unanswered=sum(answer.unknown for answer in answers.values()),
-            exact=with_all_answers.exact and all(turn.rankings.exact for turns in consultations for turn in turns),
+            disagreement=self._assignments(main.answers) if _disagree(predictions) else (),
+            asked=len(main.answers) - len(given),
+            unanswered=sum(answer.unknown for answer in main.answers.values()),
+            exact=all(with_all_answers.exact) and all(consultation.exact for consultation in consultations),
         )
+
+    def _consult(self, case: LabelledCase, given: Answers, truth: Sequence[int], order: str) -> _Course:
+        """One consultation, scored at each turn. Only the main order asks whether it would stop."""
+        settings = self.settings
+        is_main = order == settings.orders[0]
+        everyone = len(settings.reasoners)
+        curves = np.full((settings.most_questions + 1, everyone, len(Credit._fields)), np.nan)
+        costs = np.empty(len(curves))
+        exact = True
+        stopped_after = None
+        for asked, (turn, answers, cost) in enumerate(self._ask(case, given, order)):  # noqa: B007 (the last is kept)
+            scored = everyone if is_main or settings.tabulated is None or asked in settings.tabulated else 1
+            curves[asked, :scored] = self._credits(turn, scored, truth)
+            costs[asked:] = cost
+            exact = exact and all(turn.exact[:scored])
+            if is_main and stopped_after is None and self._would_stop(turn):
+                stopped_after = asked
+        # A consultation that runs out of questions keeps its last figures.
+        curves[asked:] = self._credits(turn, everyone, truth)
+        return _Course(curves, costs, stopped_after, turn, answers, exact and all(turn.exact))
 
     def _volunteered(self, case: LabelledCase) -> dict[str, Answer]:
         """The answers known from the start: the file's `given` ones unless the case differs, and those volunteered.
@@ -163,51 +176,66 @@ class Replayer:
         names = [name for name in case.given if name in self._askable or name not in self.kb.hypotheses]
         return {**self.kb.given} | {name: case.known[name] for name in (*self.kb.given, *names) if name in case.known}
 
-    def _consult(self, case: LabelledCase, given: Answers, order: str) -> Iterator[_Turn]:
-        """The turn before any question, and the one after each. Only the main order asks whether it would stop."""
-        would_stop = False
-        for answers, cost in self._ask(case, given, order):
-            key = _key(answers)
-            rankings = self._rankings(key)
-            if order == self.settings.orders[0] and self.settings.most_questions and not would_stop:
-                would_stop = self._would_stop(key)
-            yield _Turn(answers, cost, rankings, would_stop)
+    def _ask(self, case: LabelledCase, answers: Answers, order: str) -> Iterator[tuple[_Turn, Answers, float]]:
+        """The turn before any question and after each, with the answers as they came and the cost so far.
 
-    def _ask(self, case: LabelledCase, answers: Answers, order: str) -> Iterator[tuple[Answers, float]]:
-        """The answers before any question and after each, with the cost so far. A question left blank costs too."""
+        A question that the case leaves blank costs too.
+        """
+        known = {**self.kb.hierarchy.implied(case.known), **case.known}
         queue: list[str] = []
         if order == "random":
             rng = random.Random(f"{self.settings.seed} {case.number}")
             queue = rng.sample(self.kb.questions, len(self.kb.questions))
+        items = frozenset(answers.items())
+        turn = self._turn(items)
         question = None
         cost = 0.0
-        yield answers, cost
-        known = {**self.kb.hierarchy.implied(case.known), **case.known}
+        yield turn, answers, cost
         for _ in range(self.settings.most_questions):
-            if order == "mycin" and (question is None or question in self._reordering_questions):
-                queue = backward_chaining_order(self._cf_view, answers)
-            question = self._best_question(_key(answers)) if order == "entropy" else self._first_open(queue, answers)
+            if order == "mycin" and question not in self._plain_findings:
+                queue = self._mycin_order(frozenset(answers))
+            question = self._best_question(turn) if order == "entropy" else self._first_open(queue, answers)
             if question is None:
                 return
-            answers = {**answers, question: known.get(question, case.unrecorded)}
+            answer = known.get(question, case.unrecorded)
+            answers = {**answers, question: answer}
+            items |= {(question, answer)}
+            turn = self._turn(items)
             cost += self._panel.costs[question]
-            yield answers, cost
+            yield turn, answers, cost
+
+    def _best_question(self, turn: _Turn) -> str | None:
+        if turn.best_questions is None:
+            turn.best_questions = [question.variable for question in islice(self._at(turn).questions(), 1)]
+        return next(iter(turn.best_questions), None)
 
     def _first_open(self, queue: Sequence[str], answers: Answers) -> str | None:
         """The first question in the queue that is neither answered nor settled, and that its `ask_if` allows."""
-        waiting, dropped = closed_questions(self.kb, answers, self._panel.gated)
         settled = self.kb.hierarchy.implied(answers)
         for name in queue:
-            if name not in answers and name not in settled and name not in waiting and name not in dropped:
+            if name not in answers and name not in settled and not any(closed_questions(self.kb, answers, [name])):
                 return name
         return None
 
-    def _rank(self, snapshot: Snapshot) -> _Rankings:
-        outcomes = [snapshot.outcome(reasoner) for reasoner in self.settings.reasoners]
-        return _Rankings(
-            [self._scores(snapshot, reasoner) for reasoner in self.settings.reasoners],
-            exact=all(isinstance(outcome, Problem) or outcome.exact for outcome in outcomes),
-        )
+    def _at(self, turn: _Turn) -> Snapshot:
+        """The turn's snapshot. The latest one is kept, since a turn's beliefs, stop and next question share much."""
+        if self._snapshot.answers is not turn.answers:
+            self._snapshot = self._start.supposing(turn.answers)
+        return self._snapshot
+
+    def _would_stop(self, turn: _Turn) -> bool:
+        if turn.would_stop is None:
+            turn.would_stop = bool(self.settings.most_questions) and self._at(turn).conclusion().reason is not None
+        return turn.would_stop
+
+    def _credits(self, turn: _Turn, count: int, truth: Sequence[int]) -> list[Credit]:
+        """What each of the first `count` reasoners earns at this turn."""
+        for reasoner in self.settings.reasoners[len(turn.scores) : count]:
+            snapshot = self._at(turn)
+            outcome = snapshot.outcome(reasoner)
+            turn.scores.append(self._scores(snapshot, reasoner))
+            turn.exact.append(isinstance(outcome, Problem) or outcome.exact)
+        return [Credit() if isinstance(scores, str) else credit(scores, truth) for scores in turn.scores[:count]]
 
     def _scores(self, snapshot: Snapshot, reasoner: str) -> list[float] | str:
         outcome = snapshot.outcome(reasoner)
@@ -231,10 +259,6 @@ class Replayer:
 
     def _assignments(self, answers: Answers) -> list[str]:
         return [format_assignment(self.kb.variables[name], answer) for name, answer in answers.items()]
-
-
-def _key(answers: Answers) -> _AnswerKey:
-    return tuple(sorted(answers.items()))
 
 
 def _disagree(predictions: Sequence[Prediction]) -> bool:

@@ -8,7 +8,7 @@ from dubio.model.document import Block, Document, Grid, Heading, Item, Outline, 
 from dubio.support.wording import amount, listing, percent, plural
 
 _ORDER_TITLES = {"entropy": "entropy ranking", "mycin": "MYCIN's order", "random": "random order"}
-_TABULATED_QUESTIONS = (0, 1, 2, 3, 5, 10, 20, 50, 100)
+TABULATED_QUESTIONS = (0, 1, 2, 3, 5, 10, 20, 50, 100)
 _MANY_VALUES = 1000  # with more diagnoses than these, top 10 is shown in place of top 3
 _MOST_CONFUSIONS = 3  # of each reasoner
 _LEAST_PLOTTED_CASES = 5  # in a bin of belief, below which its point would be noise
@@ -118,7 +118,7 @@ def _curves(figures: EvaluationFigures) -> Iterator[Block]:
         yield Heading(f"Accuracy against questions: {_ORDER_TITLES[main_order]}")
         yield Plot("Questions", "Top 1", [Series(name, questions, top_1[name, main_order]) for name in reasoners])
 
-    columns = [*(asked for asked in _TABULATED_QUESTIONS if asked < most_questions), most_questions]
+    columns = [*(asked for asked in TABULATED_QUESTIONS if asked < most_questions), most_questions]
     for places in (1, 10) if figures["most_values"] > _MANY_VALUES else (1,):
         rows = [
             [name, _ORDER_TITLES[order], *(f"{curves[f'top_{places}'][asked]:.3f}" for asked in columns)]
