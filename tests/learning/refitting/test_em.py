@@ -117,3 +117,15 @@ def test_a_base_with_kinds_is_refused():
     kb = parse("variables: {cough: {prior: 0.1}, dry_cough: {prior: 0.1, is_a: cough}}")
     with pytest.raises(InputError, match="'is_a' cannot be refitted"):
         refit(kb, {name: np.zeros(3, np.int32) for name in kb.variables})
+
+
+def test_the_definition_behind_an_override_never_yields():
+    kb = parse("""
+variables: {bird: {ask: Bird}, penguin: {ask: Penguin}, jet: {ask: Jet}, flies: {hypothesis: true}}
+rules:
+  - {id: birds, if: bird, then: flies, strength: 0.9}
+  - {if: penguin, unless: jet, then: not flies, overrides: birds}
+""")
+    known = {"bird": 0, "penguin": 0, "jet": 1, "flies": 0}
+    fit = refit(kb, {name: np.full(5, known.get(name, MISSING), np.int32) for name in kb.variables})
+    assert len(kb.variables) == 5 and fit.contradicted == ["flies"] and not fit.hidden

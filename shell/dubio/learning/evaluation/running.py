@@ -1,20 +1,15 @@
 """Running an evaluation, on one core or many. Results come in the cases' order, so the figures are the same."""
 
-import pickle
-import signal
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
-from multiprocessing import parent_process
 
 from dubio.learning.evaluation.replay import LabelledCase, Replayer, ReplayResult, ReplaySettings
 from dubio.learning.evaluation.sources import CaseSource
 from dubio.learning.evaluation.totals import CaseSums, EvaluationTotals
 from dubio.model.errors import InputError
-
-_CASES_PER_TASK = 16
+from dubio.model.rulebase import RuleBase
+from dubio.support.processes import map_in_processes, packed
 
 
 @dataclass(frozen=True)
@@ -65,28 +60,9 @@ def _replay_all(source: CaseSource, settings: ReplaySettings, jobs: int) -> Iter
         for kb, cases in source.batches():
             yield from map(Replayer(kb, settings).replay, cases)
         return
-    from joblib import Parallel, delayed
-
-    tasks = (delayed(_replay_in_worker)(pickled, cases) for pickled, cases in _tasks(source, settings))
-    for results in Parallel(jobs or -1, return_as="generator", batch_size=1)(tasks):
-        yield from results
+    batches = ((packed(_replay_function, kb, settings), cases) for kb, cases in source.batches())
+    yield from map_in_processes(batches, jobs)
 
 
-def _tasks(source: CaseSource, settings: ReplaySettings) -> Iterator[tuple[bytes, list[LabelledCase]]]:
-    """A few cases at a time, with their base and the settings as bytes, by which a worker knows a base again."""
-    for kb, cases in source.batches():
-        pickled = pickle.dumps((kb, settings))
-        while chunk := list(islice(cases, _CASES_PER_TASK)):
-            yield pickled, chunk
-
-
-def _replay_in_worker(pickled: bytes, cases: Sequence[LabelledCase]) -> list[ReplayResult]:
-    return list(map(_worker_replayer(pickled).replay, cases))
-
-
-@lru_cache(maxsize=1)
-def _worker_replayer(pickled: bytes) -> Replayer:
-    """The replayer of a worker process, which is kept so that each base is compiled once."""
-    if parent_process() is not None:  # Ctrl+C is for the process that reports
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-    return Replayer(*pickle.loads(pickled))
+def _replay_function(kb: RuleBase, settings: ReplaySettings) -> Callable[[LabelledCase], ReplayResult]:
+    return Replayer(kb, settings).replay

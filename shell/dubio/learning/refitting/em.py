@@ -13,6 +13,7 @@ from dubio.learning.columns import MISSING, Codes
 from dubio.learning.refitting.expectation import ExpectationStep
 from dubio.learning.refitting.maximisation import FittedCpd, fitted_cpd
 from dubio.model.errors import InputError
+from dubio.model.overrides import without_flags
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.tables import Array
@@ -48,6 +49,7 @@ class CompiledCases:
     def __init__(self, kb: RuleBase, columns: Mapping[str, Codes]) -> None:
         self.kb = kb
         self.columns = columns
+        self.written = without_flags(kb).variables.keys()  # the others are definitions, which no case can change
         self.e_step = ExpectationStep(kb.view("bayes"), fittable_model(kb).order, columns)
         if not self.e_step.settings:
             raise InputError("the cases say nothing about any variable of the base; name the columns after them")
@@ -93,14 +95,14 @@ class Em:
     def refit(self, trust: float, least_gain: float, most_rounds: int = _MOST_ROUNDS) -> Refit:
         """Runs, and gives the base with the numbers that are reached."""
         log_likelihoods = self.run(trust, least_gain, most_rounds)
-        columns = self._cases.columns
+        columns, written = self._cases.columns, self._cases.written
         return Refit(
             _with_new_numbers(self._cases.kb, self._cpds),
             trust,
             log_likelihoods,
             out_of_rounds=len(log_likelihoods) > most_rounds,
-            hidden=[name for name in self._cpds if (columns[name] == MISSING).all()],
-            unfitted=[name for name in columns if name not in self._cpds],
+            hidden=[name for name in self._cpds if name in written and (columns[name] == MISSING).all()],
+            unfitted=[name for name in written if name not in self._cpds],
             contradicted=self._contradicted,
         )
 
@@ -125,7 +127,7 @@ class Em:
         contradicted = []
         for name, cpd in self._cpds.items():
             impossible_yet_seen = (cpd.table == 0) & (self._counts[name] > 1e-9)
-            if impossible_yet_seen.any():
+            if name in self._cases.written and impossible_yet_seen.any():
                 cpd.make_possible(impossible_yet_seen)
                 contradicted.append(name)
         if contradicted:
