@@ -35,3 +35,9 @@ def test_a_reasoner_that_is_left_behind_does_not_abort_the_exit(data):
     command = [*DUBIO, "run", circuit.with_suffix(".yaml"), *answers, "--timeout", "2", "--lead", "default"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0 and "no answer within 2 seconds" in result.stdout
+
+
+def test_a_theory_without_an_extension_counts_none(tmp_path):
+    rules = "variables: {calm: {}, sail: {hypothesis: true}}\nrules: [{assuming: calm, then: sail}]"
+    (path := tmp_path / "sail.yaml").write_text(rules)
+    assert json.loads(dubio("run", path, "-asail=no", "--json").stdout)["reasoners"]["default"]["extensions"] == 0

@@ -1,5 +1,6 @@
 import pytest
-from textual.events import Key
+from textual._xterm_parser import XTermParser
+from textual.events import Key, Paste
 
 from dubio.tui.pasting import PastedText, with_paste_joined
 
@@ -25,3 +26,10 @@ def test_a_paste_that_comes_as_keys_is_told_from_typing_ahead(burst, in_field, i
         assert [(type(key), key.text) for key in joined] == [(PastedText, burst.replace("\r", "\n"))]
     else:
         assert joined == keys
+
+
+def test_a_colour_code_lets_no_part_of_a_marked_paste_out_as_keys():
+    events = XTermParser().feed("\x1b[200~Reason: \x1b[31mqyn\x1b[0m\x1b[201~")
+    burst = [PastedText(event.text) if isinstance(event, Paste) else event for event in events]
+    (paste,) = with_paste_joined(burst, in_field=False)
+    assert "Reason" in paste.text and "qyn" in paste.text

@@ -81,7 +81,7 @@ def _marginals(kb: RuleBase, marginals: Mapping[str, Array]) -> dict[str, object
 
 def _outcome(outcome: Outcome) -> dict[str, object]:
     if isinstance(outcome, Problem):
-        return {"problem": str(outcome), "withdraw": outcome.withdraw}
+        return {"problem": str(outcome), "withdraw": outcome.withdraw, **outcome.details}
     errors = {} if outcome.errors is None else {"errors": outcome.errors}
     return {"beliefs": outcome.beliefs, **outcome.details, **errors, "notes": outcome.notes}
 

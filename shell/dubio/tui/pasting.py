@@ -10,6 +10,7 @@ from dubio.support.pasting import reads_as_text
 # Seconds of quiet that end a burst of keys. Each key that is typed waits for the first, so that is short.
 _QUIET, _QUIET_IN_BURST = 0.006, 0.025
 _OPEN_A_FIELD = ("/", ":", "#")  # the keys after which people type ahead in running text
+_ESCAPE_AS_KEYS = "^["  # how Textual types out the start of a terminal's code that it does not know
 
 
 class PastedText(events.Key):
@@ -43,8 +44,11 @@ class KeyBursts:
 
 def with_paste_joined(burst: Sequence[events.Key], in_field: bool) -> Sequence[events.Key]:
     """The keys of a burst or, if they read as running text, one paste. A first line that goes to a field is typing."""
-    if any(isinstance(key, PastedText) for key in burst):  # this terminal marks its pastes
-        return burst
     text = "".join(key.character or "" for key in burst).replace("\r", "\n")
+    marked = [key.text for key in burst if isinstance(key, PastedText)]
+    if _ESCAPE_AS_KEYS in text:
+        # Even from a marked paste, Textual takes what follows a colour code, and sends it ahead as keys.
+        pieces = [text.replace(_ESCAPE_AS_KEYS, "\x1b["), *(rest.replace("\x1b", "\n") for rest in marked)]
+        return [PastedText("\n".join(pieces))]
     judged = text.partition("\n")[2] if in_field or text.startswith(_OPEN_A_FIELD) else text
-    return [PastedText(text)] if reads_as_text(judged) else burst
+    return [PastedText(text)] if reads_as_text(judged) and not marked else burst

@@ -16,6 +16,7 @@ from dubio.report.table import Report
 from dubio.tui.consult import status
 from dubio.tui.consult.action_prompts import DecisionPrompt, RepairPrompt
 from dubio.tui.consult.card import Card, Notice
+from dubio.tui.consult.case_prompts import ConflictPrompt
 from dubio.tui.consult.controller import Controller
 from dubio.tui.consult.outlook import Outlook
 from dubio.tui.consult.panes import AnswerList, Notes, Offers, QuestionList, TitleBar, VariableList
@@ -171,7 +172,7 @@ class ConsultationScreen(Screen[None]):
             self.card.show(Notice("Next question", "Choosing…", least=max(self.card.size.height, 2)))
         if outlook:  # the last offers stay while the next are worked out, or the table would jump
             is_closed = self.controller.consultation.closure is not None
-            acting = is_closed or isinstance(self.card.prompt, RepairPrompt | DecisionPrompt)
+            acting = is_closed or isinstance(self.card.prompt, RepairPrompt | DecisionPrompt | ConflictPrompt)
             self.offers.show(outlook, "" if is_closed else self.controller.dialogue.doubtful(outlook), acting)
         self.questions.show(snapshot, outlook.questions if outlook else (), self.card.prompt.variables)
         self._follow_attention()
@@ -205,7 +206,7 @@ class ConsultationScreen(Screen[None]):
         """
         has_error = any(note.tone == "bad" for note in self.notes.notes)
         insists = self.card.prompt.is_verdict and not has_error and not isinstance(self.focused, VariableList)
-        self.set_class(insists, "-verdict")
+        self.set_class(insists and self.classes.isdisjoint({"-many-rivals", "-temporal"}), "-verdict")
         self.table.keep_in_sight(_LEADERS_IN_SIGHT if insists else 0)
 
     def _follow_attention(self) -> None:
