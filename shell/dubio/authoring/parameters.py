@@ -225,7 +225,7 @@ def _covaried(distribution: Sequence[float], index: int, value: float) -> tuple[
 def find_parameters(scenario: Scenario) -> list[Parameter]:
     """Strengths, entries of row tables, the hypotheses' priors, the answers' certainties, and then the other priors."""
     kb = scenario.kb
-    all_priors = list(priors(kb))
+    all_priors = list(priors(kb, kb.variables))
     return [
         *_strengths_by_entry(kb),
         *row_table_entries(kb),
@@ -235,9 +235,9 @@ def find_parameters(scenario: Scenario) -> list[Parameter]:
     ]
 
 
-def priors(kb: RuleBase) -> Iterator[Prior]:
+def priors(kb: RuleBase, of: Collection[str]) -> Iterator[Prior]:
     for name, variable in kb.variables.items():
-        if variable.table is None and not variable.decision:
+        if name in of and variable.table is None and not variable.decision:
             for value in _free_values(variable):
                 yield Prior(name, str(variable.literal(value)), value)
 

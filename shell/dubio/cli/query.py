@@ -14,6 +14,7 @@ from dubio.report.queries import Queries
 from dubio.report.query_document import query_document
 from dubio.report.query_json import query_json
 from dubio.report.query_results import QueryRequest, run_queries
+from dubio.support.progress import progress
 
 
 @click.command()
@@ -53,8 +54,9 @@ def command(
     remark(remarks)
     request = QueryRequest(conditions, explain, everything, weights, separated)
     try:
-        results = run_queries(Queries(file.consultation), request)
-        document = query_document(file.consultation.snapshot, request, results)
+        with progress("Working out the probabilities"):
+            results = run_queries(Queries(file.consultation), request)
+            document = query_document(file.consultation.snapshot, request, results)
     except Problem as problem:
         raise InputError(str(problem)) from None
     if export:

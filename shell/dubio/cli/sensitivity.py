@@ -17,6 +17,7 @@ from dubio.cli.options import (
     open_consultation,
 )
 from dubio.cli.output import remark, show, show_json, write_export
+from dubio.support.progress import progress
 
 
 @click.command()
@@ -47,7 +48,8 @@ def command(
         raise click.UsageError("sensitivity is worked out for probability alone; leave out --reasoner")
     file, remarks = open_consultation(source, choices)
     remark(remarks)
-    outcome = analysis.outcome(file.consultation.snapshot, top, seconds)
+    with progress("Analysing the verdict"):
+        outcome = analysis.outcome(file.consultation.snapshot, top, seconds)
     document = report.as_document(outcome)
     if export:
         write_export(document, export, force)

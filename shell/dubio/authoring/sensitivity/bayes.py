@@ -1,6 +1,6 @@
 """The verdict and its rivals under probability: the hypotheses, or the choices of the next decision."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from dubio.authoring.noise import utility_allowance
 from dubio.authoring.parameters import Parameter, Scenario
-from dubio.authoring.sensitivity.bounds import ParameterBounds
+from dubio.authoring.sensitivity.bounds import ParameterBound, ParameterBounds
 from dubio.authoring.sensitivity.flips import Standing
 from dubio.authoring.sensitivity.influence import Influence, restricted
 from dubio.authoring.sensitivity.leader import NO_VERDICT
@@ -21,6 +21,9 @@ from dubio.reasoners.probability.d_separation import certain_values, relevance
 from dubio.reasoners.probability.posterior import Posterior
 from dubio.reasoners.problem import Problem
 from dubio.support.graphs import reachable
+from dubio.support.progress import progress
+
+_MANY_HYPOTHESES = 50
 
 
 class BayesContenders:
@@ -57,6 +60,21 @@ class BayesContenders:
         if self.decision:
             return ParameterBounds(self._scenario, self._snapshot_of(self._scenario).posterior(), [])
         return ParameterBounds(self._scenario, self._snapshot.posterior(), self._ranked)
+
+    def batches(self, bounds: ParameterBounds) -> Iterator[list[ParameterBound]]:
+        """The parameters in the order of trying. Those that got no bounds are listed only when their turn comes."""
+        with progress("Bounding the numbers"):
+            near = bounds.nearest_first(self.variables & bounds.near)
+        far = self.variables - bounds.near
+        yield near if self.decision or (self.unchanged.exact and not far) else sorted(near, key=self._unpromising)
+        if far:
+            yield bounds.nearest_first(far)
+
+    def _unpromising(self, bound: ParameterBound) -> tuple[bool, bool]:
+        """Whether a parameter's trials are slow, and whether it leaves the leader and the runner-up alone."""
+        hypotheses = self._influence.hypotheses(bound.parameter)
+        leading = (candidate.variable.name for candidate in self._ranked[:2])
+        return len(hypotheses) > _MANY_HYPOTHESES, hypotheses.isdisjoint(leading)
 
     def standing(self, parameter: Parameter, value: float) -> Standing:
         """The contenders' scores with the parameter at this value."""

@@ -10,7 +10,7 @@ within those. It is an array whose last two axes are the side (`_LEADER`: the le
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -68,10 +68,12 @@ class ParameterBounds:
     def __init__(self, scenario: Scenario, posterior: Posterior, candidates: Sequence[Candidate]) -> None:
         self._scenario = scenario
         self._kb = kb = scenario.kb
+        self._is_linear = cache(partial(_is_linear, kb))
         names = list(kb.variables)
         if candidates and len(names) > _MOST_VARIABLES:
             near = reachable(kb.parents, [*scenario.answers, *_leading_hypotheses(candidates)])
             names = [name for name in names if name in near]
+        self.near = set(names)  # the variables whose parameters get bounds
         if candidates:
             self._total, self._masses = _masses(posterior, names, candidates)
         else:  # expected utility has no such bound; these masses put first the parameters that apply most often
@@ -115,10 +117,11 @@ class ParameterBounds:
 
     def _of_priors(self, variables: Collection[str]) -> Iterator[ParameterBound]:
         """Those of the hypotheses come first, which is how ties are listed."""
-        for prior in sorted(priors(self._kb), key=lambda prior: not self._kb.variables[prior.name].hypothesis):
-            if prior.name in variables:
-                variable = self._kb.variables[prior.name]
-                yield self._bound(prior, variable.location, ALWAYS, variable.literal(prior.value))
+        for prior in sorted(
+            priors(self._kb, variables), key=lambda prior: not self._kb.variables[prior.name].hypothesis
+        ):
+            variable = self._kb.variables[prior.name]
+            yield self._bound(prior, variable.location, ALWAYS, variable.literal(prior.value))
 
     def _bound(
         self, parameter: Parameter, location: Location | None, applies: Condition, favoured: Literal
@@ -126,8 +129,8 @@ class ParameterBounds:
         """The bound of a parameter that, where it `applies`, makes the `favoured` literal likelier as it rises."""
         value = parameter.read(self._scenario)
         bounded = favoured.variable not in self._unbounded
-        linear = _is_linear(self._kb, favoured.variable)
-        if not 0 < value < 1 or favoured.variable not in self._masses:  # 0 and 1 have no odds to bound
+        linear = self._is_linear(favoured.variable)
+        if not 0 < value < 1 or favoured.variable not in self.near:  # 0 and 1 have no odds to bound
             return without_bound(parameter, location, value, bounded and linear)
         scope = evaluate(applies, self._mass, self._mass_of_all, self._mass_of_any)
         gaining = np.minimum(scope, self._mass(favoured))
@@ -142,7 +145,7 @@ class ParameterBounds:
             free[..., 1] = False  # it follows from the first
         entries = free.nonzero()
         bounded = variable.name not in self._unbounded
-        if variable.name not in self._masses:
+        if variable.name not in self.near:
             for index in map(tuple, np.argwhere(free).tolist()):
                 entry = DenseTableEntry.at(self._kb, variable.name, index)
                 yield without_bound(entry, variable.location, float(table.p[index]), bounded)

@@ -97,6 +97,10 @@ class FlipSearch:
         self._standing_at = standing_at
         self._deadline = deadline
 
+    @property
+    def out_of_time(self) -> bool:
+        return time.thread_time() > self._deadline
+
     def nearest_flip(self, bound: ParameterBound, reach: float) -> Flip | None:
         """The nearest value at which a rival draws level, within `reach` in log odds. Raises `OutOfTime`."""
         nearest = None
@@ -104,6 +108,8 @@ class FlipSearch:
             if bound.proven and least >= reach:
                 continue
             stops = _stops(bound, sign, least if bound.proven else 0.0, reach)
+            if not self.unchanged.exact:  # sampling is too slow to look for a flip that comes and goes
+                stops = stops[-1:]
             if flip := self._first_flip(bound, stops):
                 nearest = flip
                 reach = log_odds_distance(bound.value, flip.value)
@@ -159,7 +165,7 @@ class FlipSearch:
         return value if same_side else sure.value
 
     def _at(self, parameter: Parameter, value: float) -> SearchPoint:
-        if time.thread_time() > self._deadline:
+        if self.out_of_time:
             raise OutOfTime
         return SearchPoint(value, self._standing_at(parameter, value))
 

@@ -27,17 +27,19 @@ class Influence:
         kb, answers = scenario.kb, scenario.answers
         self._behind_answers = reachable(kb.parents, answers if through_answers else ())
         uncertain = (name for name in self._behind_answers if name not in answers or answers[name].value is None)
-        self._moved_through_answers = reachable(kb.children, uncertain)
+        self._hypotheses = set(kb.hypotheses)
+        self._moved_through_answers = self._hypotheses & reachable(kb.children, uncertain)
+
+    def hypotheses(self, parameter: Parameter) -> set[str]:
+        """The hypotheses that the parameter can move."""
+        own = parameter.variables(self._scenario)
+        moved = self._hypotheses & reachable(self._scenario.kb.children, own)
+        return moved if self._behind_answers.isdisjoint(own) else moved | self._moved_through_answers
 
     def trial(self, parameter: Parameter, value: float) -> Trial:
         """The scenario with the parameter at this value, and with only what its hypotheses need."""
-        kb = self._scenario.kb
-        own = parameter.variables(self._scenario)
-        moved = reachable(kb.children, own)
-        if not self._behind_answers.isdisjoint(own):
-            moved |= self._moved_through_answers
-        hypotheses = moved.intersection(kb.hypotheses)
-        kept = reachable(kb.parents, hypotheses) | self._behind_answers
+        hypotheses = self.hypotheses(parameter)
+        kept = reachable(self._scenario.kb.parents, hypotheses) | self._behind_answers
         return Trial(restricted(parameter.with_value(self._scenario, value), kept), hypotheses)
 
 

@@ -94,7 +94,7 @@ class LeaderContenders:
         yield from self._strengths(behind)
         if self._reads_strengths_alone:
             return
-        for parameter in (*row_table_entries(kb), *priors(kb)):
+        for parameter in (*row_table_entries(kb), *priors(kb, behind)):
             if parameter.name in behind:
                 yield parameter, kb.variables[parameter.name].location
 

@@ -5,7 +5,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -95,10 +95,9 @@ def analyse(snapshot: Snapshot, most: int = MOST_LISTED, seconds: float = SECOND
         return replace(verdict, tied=True)
     with progress("Bounding the numbers"):
         bounds = contenders.bounds()
-        parameters = bounds.nearest_first(contenders.variables)
     ranking = _Ranking(snapshot.kb, search, contenders.labels, most, has_bars=contenders.decision is None)
     return replace(
-        ranking.completed(verdict, parameters),
+        ranking.completed(verdict, contenders.batches(bounds)),
         table_zeros=bounds.table_zeros(contenders.variables),
         past_held_fixed=bool(carried_over(snapshot)),
     )
@@ -114,7 +113,7 @@ def _analyse_leader(snapshot: Snapshot, most: int, seconds: float) -> Sensitivit
     if not now.holds:
         return replace(verdict, tied=True)
     ranking = _Ranking(snapshot.kb, search, contenders.labels, most, has_bars=any(contenders.errors))
-    return ranking.completed(verdict, contenders.parameters())
+    return ranking.completed(verdict, [contenders.parameters()])
 
 
 class _Ranking:
@@ -131,10 +130,11 @@ class _Ranking:
         self._exact = search.unchanged.exact
         self._has_bars = has_bars  # without them, the values around a sampled flip rest on an allowance
 
-    def completed(self, verdict: Sensitivity, bounds: Sequence[ParameterBound]) -> Sensitivity:
+    def completed(self, verdict: Sensitivity, batches: Iterable[Sequence[ParameterBound]]) -> Sensitivity:
         """The verdict, with what is found by examining these parameters in turn."""
-        for bound in counted("Moving numbers", bounds):
-            self._examine(bound)
+        for batch in batches:
+            for bound in counted("Moving numbers", batch):
+                self._examine(bound)
         certainties = sorted(self._certainties, key=lambda point: abs(point.value - point.flips_at))
         return replace(
             verdict,
@@ -146,6 +146,9 @@ class _Ranking:
 
     def _examine(self, bound: ParameterBound) -> None:
         """Searches for one parameter's flip point, and ranks it if there is one."""
+        if self._search.out_of_time and not bound.proven:  # a proven bound may yet rule it out
+            self._left_over.append(bound)
+            return
         factor = self._flip_points[-1].factor if len(self._flip_points) == self._most else MOST_FACTOR
         reach = math.log(factor) - 1e-6 if 0 < bound.value < 1 else math.inf
         try:
