@@ -77,3 +77,13 @@ def test_junit_has_failures_errors_and_users_text():
 def test_junit_replaces_no_other_file(tmp_path, content):
     result = dubio("test", "nixon", "--junit", write("mine.xml", content))
     assert result.exit_code == 2 and (tmp_path / "mine.xml").read_text() == content
+
+
+def test_a_case_may_expect_no_extension():
+    text = """
+variables: {calm: {}, sail: {hypothesis: true}}
+rules: [{assuming: calm, then: sail}]
+cases: [{answers: {sail: no}, expect: {extensions: 0}}]
+"""
+    assert dubio("test", write("a.yaml", text)).exit_code == 0
+    assert "expected 1, got 0" in dubio("test", write("a.yaml", text.replace(": 0", ": 1"))).output

@@ -12,6 +12,7 @@ from dubio.model.answers import Answer, Answers
 from dubio.model.conditions import ALWAYS, all_of, variables_in
 from dubio.model.errors import InputError, Location
 from dubio.model.hierarchy import KindRule
+from dubio.model.overrides import FlagRule, without_flags
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.tables import DenseTable, RowTable
@@ -236,7 +237,7 @@ def find_parameters(scenario: Scenario) -> list[Parameter]:
 
 
 def priors(kb: RuleBase, of: Collection[str]) -> Iterator[Prior]:
-    for name, variable in kb.variables.items():
+    for name, variable in without_flags(kb).variables.items():
         if name in of and variable.table is None and not variable.decision:
             for value in _free_values(variable):
                 yield Prior(name, str(variable.literal(value)), value)
@@ -258,7 +259,7 @@ def strengths_as_written(kb: RuleBase, concluding: Collection[str]) -> Iterator[
     """
     written: dict[tuple[str, Location | None, float], list[int]] = {}
     for position, rule in enumerate(kb.rules):
-        if not isinstance(rule, KindRule):
+        if not isinstance(rule, KindRule | FlagRule):
             written.setdefault((rule.id, rule.location, rule.strength), []).append(position)
     for positions in written.values():
         rules = (kb.rules[position] for position in positions)
@@ -271,7 +272,8 @@ def _strengths_by_entry(kb: RuleBase) -> Iterator[Strength]:
     """A parameter for each different strength in each entry of the file."""
     entries: dict[tuple[str, float], list[int]] = {}
     for position, rule in enumerate(kb.rules):
-        entries.setdefault((rule.id, rule.strength), []).append(position)
+        if not isinstance(rule, FlagRule):
+            entries.setdefault((rule.id, rule.strength), []).append(position)
     for positions in entries.values():
         first, *others = (kb.rules[position] for position in positions)
         subject = listing(dict.fromkeys([first.claim, *(str(rule.conclusion) for rule in others)]), most=4)

@@ -1,7 +1,7 @@
 import pytest
 
 from dubio.authoring.cases.report import failure_text
-from dubio.authoring.cases.run import run_cases
+from dubio.authoring.cases.run import Mismatch, run_cases
 from dubio.formats.rules.reader import parse
 
 RULES = """
@@ -39,3 +39,9 @@ def test_a_problem_is_put_down_to_its_reasoner():
     (result,) = run_cases(parse(RULES % ("hot: yes, ill: no", "bayes: {ill: 0}")))
     (failure,) = result.failures
     assert failure_text(failure).startswith("there is no answer: bayes: ")
+
+
+def test_a_sampled_result_is_shown_with_its_bar_or_as_rough():
+    assert failure_text(Mismatch("bayes", "flu", 0.5, 0.61734, 0.008)).endswith("got ≈0.617 ±0.008")
+    assert "may be sampling noise" in failure_text(Mismatch("bayes", "flu", 0.61, 0.61734, 0.008))
+    assert failure_text(Mismatch("cf", "flu", 0.5, 0.25, None)).endswith("got ≈0.25")

@@ -149,7 +149,10 @@ def _missing_problems(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
 
 def _wrong_extensions(snapshot: Snapshot, case: Case) -> Iterator[CaseFailure]:
     if case.expect.extensions is not None:
-        found = snapshot.verdict("default").details.get("extensions")
+        outcome = snapshot.outcome("default")
+        if isinstance(outcome, Problem) and "extensions" not in outcome.details:
+            raise outcome
+        found = outcome.details.get("extensions")
         if found != case.expect.extensions:
             yield ExtensionMismatch(case.expect.extensions, found)
 

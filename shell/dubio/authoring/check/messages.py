@@ -86,7 +86,13 @@ def odd_loop(rules: Sequence[Rule]) -> Finding:
 
 
 def always_blocked(rule: Rule) -> Finding:
-    why = f"its exception, '{rule.unless}', holds whenever its 'if' does; narrow or remove the 'unless'"
+    exceptions = rule.exceptions
+    if exceptions.overridden_by:
+        overriders = listing((override.label for override in exceptions.overridden_by), "or")
+        why = f"it is blocked whenever its 'if' holds; narrow {overriders}, which overrides it, or its own exceptions"
+    else:
+        key = "assuming" if exceptions.assuming else "unless"
+        why = f"its exception, '{rule.unless}', holds whenever its 'if' does; narrow or remove the '{key}'"
     return _never_fires(rule, why)
 
 
@@ -151,7 +157,7 @@ def subsumed_by_strict_rule(general: Rule, specific: Rule) -> Finding:
 def subsumed_by_weak_rule(general: Rule, specific: Rule) -> Finding:
     fault = f"whenever {specific.id} applies so does {_cite(general, specific)}"
     effect = f"'{specific.conclusion}' gets {_combined_strength(general, specific)}"
-    mend = f"if that is not meant, exclude {specific.id}'s case from {general.id} with 'unless'"
+    mend = f"if that is not meant, give {specific.id} 'overrides: {general.id}'"
     return at_rule(specific, "subsumed-rule", f"{fault}, and {effect}; {mend}", "remark")
 
 
@@ -167,7 +173,8 @@ def conflict_on_same_condition(first: Rule, second: Rule) -> Finding:
 def overruled(general: Rule, specific: Rule) -> Finding:
     when = f"whenever {specific.id} concludes '{specific.conclusion}'"
     fault = f"{when}, {_cite(general, specific)} says '{general.conclusion}' with strength 1"
-    return at_rule(specific, "clashing-rules", f"{fault}; give {general.id} an 'unless', or a strength below 1")
+    mend = f"give {specific.id} 'overrides: {general.id}', or {general.id} a strength below 1"
+    return at_rule(specific, "clashing-rules", f"{fault}; {mend}")
 
 
 def strict_clash(rule: Rule, others: Sequence[Rule], missing: Sequence[Literal], as_exception: bool = False) -> Finding:
