@@ -156,7 +156,7 @@ class ConditionedComponent:
 
     def leave_one_out(self, variable: str, answers: Sequence[str]) -> dict[str, Array]:
         """P(variable | all answers but a), for each answer a. Empty if the engine has no short cut."""
-        inference = next(self._each_inference(), None)
+        inference = next(self._each_inference(self.component.engines()), None)
         if inference is None or not self.exact_evidence:
             return {}
         return inference.leave_one_out(variable, answers)
@@ -213,7 +213,7 @@ class ConditionedComponent:
 
     def _ask(self, query: Callable[[Inference], T]) -> tuple[T, Inference]:
         """The result from the first engine that does not decline the query, and the inference that gave it."""
-        for inference in self._each_inference():
+        for inference in self._each_inference(self.component.engines()):
             try:
                 result = query(inference)
             except Declined:
@@ -225,21 +225,23 @@ class ConditionedComponent:
         refusal = _REFUSALS.get(self.component.method, _NO_CASES)
         raise Problem(refusal.format(listing(self.component.variables, most=4)))
 
-    def _each_inference(self) -> Iterator[Inference]:
-        """The inference of each engine that takes the evidence. None is made before its turn comes.
+    def _each_inference(self, engines: Iterator[type[Engine]]) -> Iterator[Inference]:
+        """The inference of each of these engines that takes the evidence. None is made before its turn comes.
 
-        A sample too rough to rank the leading hypotheses goes last, and one that tells nothing of them is dropped.
+        A sample too rough to rank the leading hypotheses gives way to any exact engine still to come, and one that
+        tells nothing of them is dropped.
         """
-        rough = []
-        for engine in self.component.engines():
+        for engine in engines:
             inference = self._inference(engine)
             if inference is None:
                 continue
             if inference.exact or self.component.method in SAMPLING_METHODS or self._bar(inference) <= WIDEST_BAR:
                 yield inference
             elif self._bar(inference) < USELESS_BAR:
-                rough.append(inference)
-        yield from rough
+                later = list(engines)
+                yield from self._each_inference(other for other in later if other.exact)
+                yield inference
+                yield from self._each_inference(other for other in later if not other.exact)
 
     def _inference(self, engine: type[Engine]) -> Inference | None:
         if engine not in self._inferences:

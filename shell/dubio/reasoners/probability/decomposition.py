@@ -53,16 +53,25 @@ class Decomposition:
         self.bits_cache = lru_cache(maxsize=1)(self._new_bits_cache)
         self.with_indicator = lru_cache(maxsize=16)(self._with_indicator)
 
-    @cached_property
+    @property
     def order(self) -> Sequence[str]:
         """The variables, each after its parents. Raises `Problem` on a cycle."""
-        parents = self.kb.parents
-        order = [members[0] for members in strong_components(parents)]
-        if len(order) < len(parents) or any(name in own for name, own in parents.items()):
-            cycle = next(cycles(parents))[::-1]
-            path = " → ".join([*cycle, cycle[0]])
+        if self._cycle:
+            path = " → ".join([*self._cycle, self._cycle[0]])
             raise Problem(f"The rules form a cycle, so they define no probabilities: {path}.")
-        return order
+        return self._order
+
+    @cached_property
+    def _order(self) -> Sequence[str]:
+        return [members[0] for members in strong_components(self.kb.parents)]
+
+    @cached_property
+    def _cycle(self) -> Sequence[str]:
+        """The variables of one cycle, each before its child. Empty if there is none."""
+        parents = self.kb.parents
+        if len(self._order) < len(parents) or any(name in own for name, own in parents.items()):
+            return next(cycles(parents))[::-1]
+        return ()
 
     @cached_property
     def components(self) -> Sequence[Component]:

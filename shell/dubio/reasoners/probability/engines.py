@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dubio.reasoners.probability.engine import Engine, Subnetwork, count_loops
-from dubio.reasoners.probability.exact.bipartite.engine import BipartiteEngine
+from dubio.reasoners.probability.exact.bipartite.engine import BipartiteEngine, PatientBipartiteEngine
 from dubio.reasoners.probability.exact.cluster_tree.engine import ClusterTreeEngine
 from dubio.reasoners.probability.exact.decision_tree import DecisionTreeEngine
 from dubio.reasoners.probability.exact.enumeration import EnumerationEngine
@@ -55,13 +55,12 @@ def exact_engines(method: str, component: Subnetwork) -> EngineOrder:
         return ()
     kb = component.kb
     loops = count_loops(kb, component.variables)
-    trees: type[Engine] = JunctionTreeEngine
+    instead: dict[type[Engine], type[Engine]] = {}
     if method == "exact":
-        trees = PatientJunctionTreeEngine
+        instead = {JunctionTreeEngine: PatientJunctionTreeEngine, BipartiteEngine: PatientBipartiteEngine}
     elif loops > _TANGLED_LOOPS and not any(kb.variables[name].table for name in component.variables):
-        trees = BriefJunctionTreeEngine
-    engines = ENGINES if loops <= _FEW_LOOPS else ENGINES_FOR_MANY_LOOPS
-    return [trees if engine is JunctionTreeEngine else engine for engine in engines]
+        instead = {JunctionTreeEngine: BriefJunctionTreeEngine}
+    return [instead.get(engine, engine) for engine in (ENGINES if loops <= _FEW_LOOPS else ENGINES_FOR_MANY_LOOPS)]
 
 
 def fallbacks(method: str) -> EngineOrder:

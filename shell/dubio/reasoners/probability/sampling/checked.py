@@ -22,7 +22,7 @@ class CheckedWeightingSampler(WeightingSampler):
 
     @cached_property
     def reference(self) -> Engine:
-        better = GibbsSampler if GibbsSampler.applies(self.component) else PackedSampler
+        better = PackedSampler if PackedSampler.applies(self.component) else GibbsSampler
         return better(self.component)
 
     def condition(self, evidence: Evidence) -> WeightedSamples:

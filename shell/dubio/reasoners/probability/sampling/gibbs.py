@@ -15,13 +15,9 @@ import numpy as np
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import TINY, Indices, Mask
-from dubio.reasoners.probability.engine import Engine, Evidence, Subnetwork
-from dubio.reasoners.probability.exact.bipartite.network import (
-    FoldedEvidence,
-    LinkRows,
-    NoisyOrNetwork,
-    is_bipartite_noisy_or,
-)
+from dubio.reasoners.probability.engine import Declined, Engine, Evidence, Subnetwork
+from dubio.reasoners.probability.exact.bipartite.network import FoldedEvidence, LinkRows, NoisyOrNetwork
+from dubio.reasoners.probability.exact.bipartite.reading import read_noisy_ors
 from dubio.reasoners.probability.information import binary_information, bits_per_cost
 from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, SampledInference, log_mean_error
 from dubio.reasoners.probability.sampling.particle_filter import ParticleFilter
@@ -41,7 +37,7 @@ class GibbsSampler(Engine):
 
     @classmethod
     def applies(cls, component: Subnetwork) -> bool:
-        return is_bipartite_noisy_or(component)
+        return read_noisy_ors(component) is not None
 
     def __init__(self, component: Subnetwork) -> None:
         self._kb = component.kb
@@ -72,15 +68,34 @@ class _SampledDiagnoses(SampledInference):
         self._p_on = np.repeat(priors[:, None], REPLICATES, 1)  # by disease and replicate
         self._on[coupled], self._p_on[coupled] = _MarkovChains(folded, coupled, np.hstack(starts), rng).run()
 
+    def pairs(self, pivot: str, variables: Sequence[str]) -> Sequence[Array]:
+        if self._kb.parents[pivot]:
+            self._decline_gates([pivot, *variables])
+        return super().pairs(pivot, variables)
+
+    def _decline_gates(self, names: Sequence[str]) -> None:
+        if not self._network.finding_of.keys().isdisjoint(names):
+            raise Declined("given the diseases, a gate still depends on its finding")
+
     def _chances(self, variables: Sequence[str], dtype: type[np.floating[Any]] = np.float64) -> Array:
         rows = self._network.rows(variables)
         absent = self._p_absent(self._network.links(rows))
+        for finding, places in self._network.gates_of(self._evidence, variables).items():
+            absent[places] = 1 - np.minimum((1 - absent[places]) * self._raised_by_answer(finding), 1)
         chances = self._network.by_value(rows, np.array([absent, 1 - absent]))
         for place, name in enumerate(variables):
             if name in self._evidence:
                 chances[place] = (chances[place] + TINY) * self._evidence[name][:, None]
                 chances[place] /= chances[place].sum(0)
         return chances.reshape(-1, self._weights.size).astype(dtype, copy=False)
+
+    def _raised_by_answer(self, finding: str) -> Array:
+        """By sample, the factor by which a finding's answer raises the probability that one of its gates is on."""
+        rows = self._network.rows([finding])
+        absent = self._p_absent(self._network.links(rows))
+        likelihood = self._evidence[finding]
+        chance = likelihood @ self._network.by_value(rows, np.array([absent, 1 - absent]))[0]
+        return np.asarray(self._network.likelihood_if_on(finding, likelihood) / np.maximum(chance, TINY))
 
     def _replicate_sums(self, variables: Sequence[str]) -> Array:
         """For a disease, these come from its chance at each update, which varies less than its state."""
@@ -99,6 +114,7 @@ class _SampledDiagnoses(SampledInference):
 
     def _estimated_bits(self, questions: Sequence[str], hypotheses: Sequence[str], costs: Array) -> Array:
         """Most diseases are too rare for the samples to show how they depend on others, and count as independent."""
+        self._decline_gates([*questions, *hypotheses])
         diseases = self._network.rows(hypotheses)
         if (diseases >= self._network.disease_count).any() or not self._evidence.keys().isdisjoint(questions):
             return super()._estimated_bits(questions, hypotheses, costs)
