@@ -10,6 +10,7 @@ from dubio.reasoners.probability.engine import Declined
 from dubio.reasoners.probability.engines import fallbacks
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.problem import Problem
+from tests.benchmarks import layered
 from tests.benchmarks.bench_dense import dense_base
 from tests.benchmarks.bench_networks import NETWORKS, skip
 from tests.benchmarks.bench_noisy_or import as_answers, large_base, last_step, timed_step
@@ -135,6 +136,7 @@ def run(scale):
     yield steps(f"{1500 * scale:,} `causes` rules in three layers, 60 answers", cases)
     if scale == 1:
         yield from coverages(generated_cases(SEEDS))
+        yield from layered.run()
         if NETWORKS.is_dir():
             yield from on_networks()
         else:

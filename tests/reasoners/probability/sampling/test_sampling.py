@@ -10,11 +10,13 @@ from dubio.model.variables import Variable
 from dubio.reasoners.probability.engine import Declined, Subnetwork, ZeroProbability
 from dubio.reasoners.probability.engines import fallbacks
 from dubio.reasoners.probability.exact.bipartite.engine import BipartiteEngine
+from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.probability.sampling.forward import forward_sample
+from dubio.reasoners.probability.sampling.gibbs import GibbsSampler
 from tests.benchmarks.noisy_or import generate, sample_case
 from tests.enumeration import Enumeration
 from tests.random_bases import random_answers, random_base
-from tests.reasoners.probability.noisy_or_bases import PRESENT, as_base, as_evidence, small_case
+from tests.reasoners.probability.noisy_or_bases import PRESENT, as_base, as_evidence, as_gated_tables, small_case
 
 METHODS = ("auto", "weighting", "rejection")
 
@@ -180,3 +182,12 @@ def test_results_depend_on_no_order_of_answers_or_of_queries(method):
         first, second = (sample(kb, dict(order(truth.evidence.items())), method) for order in (list, reversed))
         one_by_one = [second.marginals([name])[0] for name in reversed(names)][::-1]
         assert np.concatenate(first.marginals(names)) == pytest.approx(np.concatenate(one_by_one), abs=1e-12)
+
+
+def test_chains_cover_the_hidden_gates_of_a_network_of_tables():
+    priors, findings = generate(7, 30, 8, 60)
+    kb, evidence = as_gated_tables(priors, findings, random.Random(0)), as_evidence(range(6), [6])
+    component = Subnetwork(kb, ProbabilityModel(kb).order)
+    found, truth = (engine(component).condition(evidence) for engine in (GibbsSampler, BipartiteEngine))
+    ratios = misses(found, component.variables, truth.marginals(component.variables))
+    assert np.mean(ratios <= 1) > 0.95 and ratios.max() < 2

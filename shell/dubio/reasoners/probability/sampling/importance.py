@@ -25,11 +25,13 @@ _FIRST_ROUNDS = 3  # of the guide's propagation, before the first attempt
 _ALL_ROUNDS = 8
 _FIRST_SAMPLES = 1024  # in a replicate
 _ENOUGH = 6000  # effective samples, for the first attempt to stand
+_TOO_FEW = 1000  # effective samples of the second attempt, which cannot rank the hypotheses
+_LAST_EFFORT = 4  # times as many samples as it had
 _DEFENSIVE_SHARE = 6  # how freely a sample defies the guide, shared among all its variables
 
 
 def guided_sample(sampler: ForwardSampler, group: EvidenceGroup, count: int) -> GroupSample:
-    """So many samples of a group. If a quick first attempt has too few effective ones, more are drawn afresh.
+    """So many samples of a group. While an attempt has too few effective ones, up to twice, more are drawn afresh.
 
     Raises `ZeroProbability` on a proof that the evidence is impossible, and `Declined` if no sample agrees with it.
     """
@@ -42,11 +44,12 @@ def guided_sample(sampler: ForwardSampler, group: EvidenceGroup, count: int) -> 
     guide = LoopyGuide([sampler.cpds[name] for name in order], evidence)
     rng = np.random.default_rng([SEED, sampler.places[order[-1]]])
     affordable = sampler.affordable(order)
-    attempts = [(_FIRST_ROUNDS, _FIRST_SAMPLES)] if affordable > 2 * _FIRST_SAMPLES else []
-    for rounds, samples in (*attempts, (_ALL_ROUNDS, affordable)):
+    attempts = [(_FIRST_ROUNDS, _FIRST_SAMPLES, _ENOUGH)] if affordable > 2 * _FIRST_SAMPLES else []
+    attempts += [(_ALL_ROUNDS, affordable, _TOO_FEW), (_ALL_ROUNDS, _LAST_EFFORT * affordable, 0)]
+    for rounds, samples, enough in attempts:
         guide.propagate(rounds)
         values, log_weights = _weighted_samples(sampler, evidence, order, guide, REPLICATES * samples, rng)
-        if log_weights.max() > -np.inf and effective_size(scaled_weights(log_weights)) >= _ENOUGH:
+        if log_weights.max() > -np.inf and effective_size(scaled_weights(log_weights)) >= enough:
             break
     weights = scaled_weights(log_weights)
     kept = resample(weights, count, rng)

@@ -15,6 +15,7 @@ from dubio.reasoners.probability.arrays import Indices, Mask
 from dubio.reasoners.probability.sampling.tables import SampledValues
 
 WORD = 64  # samples
+BLOCK_WORDS = 1 << 16  # that are worked on at one time, to stay in the cache
 Row = NDArray[np.uint64]
 Rows = Sequence[Row]  # one for each of a variable's values
 
@@ -94,7 +95,7 @@ def samples_in(row: Row) -> Indices:
     return np.asarray(words[places >> 6] << 6 | places & 63)
 
 
-def bits_at(rows: Rows, samples: Indices) -> NDArray[np.uint8]:
+def truths_at(rows: Rows, samples: Indices) -> NDArray[np.uint8]:
     """For each row and each of these samples, a byte that is 0 unless the row holds there."""
     places = samples >> 3
     found = np.empty((len(rows), len(samples)), np.uint8)

@@ -17,19 +17,20 @@ from dubio.model.conditions import And, Condition, Literal, evaluate
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.tables import Array
+from dubio.model.value_sets import ValueSet
 from dubio.model.variables import NO, YES
 from dubio.reasoners.probability.arrays import Mask
 from dubio.reasoners.probability.cpd import RuleGroup, resolve, rule_groups
 from dubio.reasoners.probability.engine import Subnetwork
-from dubio.reasoners.probability.sampling.noise import Noise
+from dubio.reasoners.probability.sampling.coins import Coins
 from dubio.reasoners.probability.sampling.packed import (
     Row,
     RowAlgebra,
     Rows,
-    bits_at,
     packed_values,
     random_rows,
     samples_in,
+    truths_at,
     unpacked_values,
     with_values,
 )
@@ -39,6 +40,8 @@ PackedValues = Mapping[str, Rows]
 
 _MOST_TABULATED_RULES = 12  # for which a variable's distribution is kept for each set of them that applies
 _TABLE_WORK = 100  # a variable with a table is unpacked, which takes as long as so many operations on rows
+_CLASH_WORK = 1500  # the same for drawing every sample again
+_USUAL_CHANCE = 0.25  # of a part of a condition, as a guess
 _LOTS, _ROOT = 1, 2  # purposes of random numbers
 
 
@@ -56,25 +59,25 @@ class PackedNetwork:
 
     def work(self, name: str) -> int:
         """About how many rows are made in drawing a variable."""
-        own = len(self._ruled[name].rules) if name in self._ruled else _TABLE_WORK
+        own = self._ruled[name].work if name in self._ruled else _TABLE_WORK
         return own + len(self.kb.variables[name].values)
 
-    def draw(self, name: str, values: PackedValues, noise: Noise) -> Rows:
+    def draw(self, name: str, values: PackedValues, coins: Coins) -> Rows:
         """A variable's rows, given those of its parents."""
         if name in self._ruled:
-            return self._ruled[name].draw(values, noise, self.places[name])
+            return self._ruled[name].draw(values, coins, self.places[name])
         parents = {parent: unpacked_values(values[parent]) for parent in self.kb.parents[name]}
-        drawn = self._cpds[name].given(parents).draw(noise.algebra.samples, noise.generator(_LOTS, self.places[name]))
+        drawn = self._cpds[name].given(parents).draw(coins.algebra.samples, coins.generator(_LOTS, self.places[name]))
         return packed_values(drawn, len(self.kb.variables[name].values))
 
-    def draw_root(self, name: str, distribution: Array, noise: Noise) -> Rows:
+    def draw_root(self, name: str, distribution: Array, coins: Coins) -> Rows:
         """The rows of a variable without parents, whose evidence has given it this distribution."""
-        algebra = noise.algebra
+        algebra = coins.algebra
         values, chances = _in_turn(distribution.tolist())
         if not chances:
             return algebra.certain(len(distribution), values[0])
-        coins = random_rows(np.array(chances), algebra.words, noise.generator(_ROOT, self.places[name]))
-        return _first_to_come_up(len(distribution), values, list(coins), algebra)
+        tosses = random_rows(np.array(chances), algebra.words, coins.generator(_ROOT, self.places[name]))
+        return _first_to_come_up(len(distribution), values, list(tosses), algebra)
 
 
 class _PackedRule(NamedTuple):
@@ -117,22 +120,34 @@ class _RuledVariable:
         chances += prior_chances
         groups = rule_groups(self._variable, kb.rules_for(name))
         self.rules = [(group, _PackedRule.of(rule, chances)) for group, own in groups.items() for rule in own]
+        self.work = len(self.rules)
+        if len({group.allowed for group in groups}) > 1:
+            self.work += round(_CLASH_WORK * self._guessed_clashes())
 
-    def draw(self, values: PackedValues, noise: Noise, place: int) -> Rows:
-        algebra = noise.algebra
-        coins = [noise.row(coin) for coin in self._prior_coins]
-        by_prior = _first_to_come_up(len(self._prior), self._likely, coins, algebra)
+    def _guessed_clashes(self) -> float:
+        """A guess at the share of samples in which rules with different conclusions fire."""
+        none_fire: dict[ValueSet, float] = {}
+        for group, rule in self.rules:
+            fires = rule.strength * _USUAL_CHANCE ** (len(rule.required) + len(rule.rest))
+            none_fire[group.allowed] = none_fire.get(group.allowed, 1.0) * (1 - fires)
+        first, *others = sorted(none_fire.values())
+        return (1 - first) * (1 - math.prod(others))
+
+    def draw(self, values: PackedValues, coins: Coins, place: int) -> Rows:
+        algebra = coins.algebra
+        tosses = [coins.row(coin) for coin in self._prior_coins]
+        by_prior = _first_to_come_up(len(self._prior), self._likely, tosses, algebra)
         applying = [rule.applies(values, algebra) for _, rule in self.rules]
         live = [(*each, row) for each, row in zip(self.rules, applying, strict=True) if row is not algebra.nothing]
         if not live:
             return by_prior
         outcome = _yes_or_no if self._variable.yes_no else _one_of_many
-        rows, undecided = outcome(by_prior, live, noise)
+        rows, undecided = outcome(by_prior, live, coins)
         if undecided is algebra.nothing or not np.count_nonzero(undecided):
             return rows
         samples = samples_in(undecided)
-        distributions = self._distributions(bits_at(applying, samples) != 0)
-        drawn = distributions.draw(len(samples), noise.generator(_LOTS, place))
+        distributions = self._distributions(truths_at(applying, samples) != 0)
+        drawn = distributions.draw(len(samples), coins.generator(_LOTS, place))
         decided = ~undecided
         return with_values([row & decided for row in rows], samples, drawn)
 
@@ -141,7 +156,7 @@ class _RuledVariable:
         if len(self.rules) > _MOST_TABULATED_RULES:
             return SampleTable(self._resolved(applying).T)
         digits = 1 << np.arange(len(self.rules))
-        sets = digits @ applying
+        sets = (digits.astype(np.float32) @ applying.astype(np.float32)).astype(np.intp)  # faster than in integers
         table, known = self._by_rules_applying
         if not known[sets].all():
             new = np.unique(sets[~known[sets]])
@@ -166,12 +181,12 @@ class _RuledVariable:
 _LiveRules = Sequence[tuple[RuleGroup, _PackedRule, Row]]  # each with the samples in which it applies
 
 
-def _yes_or_no(by_prior: Rows, rules: _LiveRules, noise: Noise) -> tuple[Rows, Row]:
+def _yes_or_no(by_prior: Rows, rules: _LiveRules, coins: Coins) -> tuple[Rows, Row]:
     """The rows of a yes/no variable, and the samples in which rules fire both for and against it."""
-    algebra = noise.algebra
+    algebra = coins.algebra
     backed = proved = denied = prevented = algebra.nothing
     for group, rule, applies in rules:
-        fires = algebra.both(applies, noise.row(rule.coin))
+        fires = algebra.both(applies, coins.row(rule.coin))
         if group.prevents:
             prevented = algebra.either(prevented, fires)
         elif YES not in group.allowed:
@@ -188,16 +203,16 @@ def _yes_or_no(by_prior: Rows, rules: _LiveRules, noise: Noise) -> tuple[Rows, R
     return rows, algebra.both(backed, denied)
 
 
-def _one_of_many(by_prior: Rows, rules: _LiveRules, noise: Noise) -> tuple[Rows, Row]:
+def _one_of_many(by_prior: Rows, rules: _LiveRules, coins: Coins) -> tuple[Rows, Row]:
     """The rows of a many-valued variable, and the samples that they do not decide.
 
     Those are where rules that fire clash, or where one applies that denies a value which the prior may give.
     """
-    algebra = noise.algebra
+    algebra = coins.algebra
     picked: dict[int, Row] = {}
     denials = []
     for group, rule, applies in rules:
-        fires = algebra.both(applies, noise.row(rule.coin))
+        fires = algebra.both(applies, coins.row(rule.coin))
         if len(group.allowed) == 1:
             (value,) = group.allowed
             picked[value] = algebra.either(picked.get(value, algebra.nothing), fires)
@@ -244,12 +259,12 @@ def _in_turn(distribution: Sequence[float]) -> tuple[list[int], list[float]]:
     return values, chances[::-1]
 
 
-def _first_to_come_up(size: int, values: Sequence[int], coins: Rows, algebra: RowAlgebra) -> Rows:
+def _first_to_come_up(size: int, values: Sequence[int], tosses: Rows, algebra: RowAlgebra) -> Rows:
     """The rows of a variable that takes the first of these values whose coin comes up, or else the last."""
     rows = [algebra.nothing] * size
     left = algebra.everything
-    for value, coin in zip(values, coins, strict=False):
-        rows[value] = algebra.both(left, coin)
-        left = algebra.both(left, algebra.complement(coin))
+    for value, heads in zip(values, tosses, strict=False):
+        rows[value] = algebra.both(left, heads)
+        left = algebra.both(left, algebra.complement(heads))
     rows[values[-1]] = left
     return rows

@@ -17,16 +17,17 @@ from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import batches, spans
 from dubio.reasoners.probability.engine import Declined, Evidence, Inference, Subnetwork
 from dubio.reasoners.probability.exact.bipartite.network import is_bipartite_noisy_or
+from dubio.reasoners.probability.sampling.coins import Coins
 from dubio.reasoners.probability.sampling.estimate import Estimates
 from dubio.reasoners.probability.sampling.forward import ForwardSampler
 from dubio.reasoners.probability.sampling.groups import DividedEvidence, EvidenceGroup, GroupSample
 from dubio.reasoners.probability.sampling.importance import guided_sample
-from dubio.reasoners.probability.sampling.noise import Noise
-from dubio.reasoners.probability.sampling.packed import WORD, RowAlgebra, Rows, evenly
-from dubio.reasoners.probability.sampling.packed_bits import MOST_WORDS, counted_bits, near_hypotheses
+from dubio.reasoners.probability.sampling.packed import BLOCK_WORDS, WORD, RowAlgebra, Rows, evenly
+from dubio.reasoners.probability.sampling.packed_information import MOST_WORDS, counted_bits, near_hypotheses
 from dubio.reasoners.probability.sampling.packed_network import PackedNetwork, PackedValues
 from dubio.reasoners.probability.sampling.rare_causes import may_miss_a_cause
 from dubio.reasoners.probability.sampling.rejection_filter import FilterRun, RejectionFilter, completed
+from dubio.support.gc import collector_paused
 from dubio.support.graphs import reachable
 
 _BATCHES = 32  # of samples that lie side by side, whose spread gives the bars
@@ -34,18 +35,18 @@ _STUDENT_T = 2.3  # the 98.5% point of t, as the 97.5% point covers a little und
 _WORDS_BY_WORK = 80_000  # over the root of the rows that a component needs, this is the length of each
 _FEWEST_WORDS, _MOST_WORDS = 128, 2048
 _FILTER_WORDS = 4096
+_SPARE_WORDS = 502  # one less than a prime, so that no two runs shift the coins alike
 _MOST_FILTER_WORK = 12_000  # rows that one run of the filter may make at that length
-_FILTER_BUDGET = 24_000  # rows that all runs on a group may make
+_FILTER_BUDGET = 18_000  # rows that all runs on a group may make
 _MOST_RUNS = 32
 _FEWEST_EFFECTIVE = 100  # samples of one run, below which its bias would show
 _TRACED_WORDS = 1 << 18  # rows of a group, times the words of survivors that are traced back for each
-_BLOCK_WORDS = 1 << 16
 
 
 class PackedSampler(ForwardSampler):
     """Holds the coins, the latest samples with and without evidence, and the samples of the latest groups."""
 
-    enough: ClassVar[float] = 6000  # effective samples, for bars within 0.02
+    enough: ClassVar[float] = 7000  # effective samples, for bars within 0.02
     filters: ClassVar[bool] = True  # whether the filter is tried before importance sampling
 
     @classmethod
@@ -54,13 +55,14 @@ class PackedSampler(ForwardSampler):
         return not is_bipartite_noisy_or(component)
 
     def __init__(self, component: Subnetwork) -> None:
-        super().__init__(component)
-        self.network = network = PackedNetwork(component, self.cpds)
+        with collector_paused():
+            super().__init__(component)
+            self.network = network = PackedNetwork(component, self.cpds)
         words = _power_of_two(_WORDS_BY_WORK / math.sqrt(sum(map(network.work, self.places))))
-        self.noise = Noise(network.chances, RowAlgebra(min(max(words, _FEWEST_WORDS), _MOST_WORDS)))
-        self.without_evidence = _Samples(network, self.noise)
-        self.with_evidence = _Samples(network, self.noise, self.without_evidence)
-        self._filter_noise = self.noise
+        self.coins = Coins(network.chances, RowAlgebra(min(max(words, _FEWEST_WORDS), _MOST_WORDS)))
+        self.without_evidence = _Samples(network, self.coins)
+        self.with_evidence = _Samples(network, self.coins, self.without_evidence)
+        self._filter_coins: Coins | None = None
         self._recent: dict[object, GroupSample] = {}
         self._older: dict[object, GroupSample] = {}
 
@@ -82,9 +84,9 @@ class PackedSampler(ForwardSampler):
         if filtered and filtered.effective >= self.enough / 6:
             return filtered
         if filtered is None:
-            return guided_sample(self, group, self.noise.algebra.samples)
+            return guided_sample(self, group, self.coins.algebra.samples)
         with suppress(Declined):
-            guided = guided_sample(self, group, self.noise.algebra.samples)
+            guided = guided_sample(self, group, self.coins.algebra.samples)
             if guided.effective > filtered.effective:
                 return guided
         return filtered
@@ -93,23 +95,23 @@ class PackedSampler(ForwardSampler):
         """Samples from as many runs of the filter as are needed and affordable, or None if those cannot be trusted."""
         plan = RejectionFilter(self.network, group)
         work = sum(map(self.network.work, group.variables))
-        noise = self._noise_for_filter(work)
-        run = FilterRun(plan, noise)
+        coins = self._coins_for_filter(work)
+        run = FilterRun(plan, coins)
         effective = run.effective()
         if effective < _FEWEST_EFFECTIVE:
             return None
         affordable = min(max(_FILTER_BUDGET // work, 1), _MOST_RUNS)
         runs = min(math.ceil(self.enough / effective), affordable)
-        while may_miss_a_cause(self.kb, group, run.pass_rates, runs * noise.algebra.samples, runs * effective):
+        while may_miss_a_cause(self.kb, group, run.pass_rates, runs * coins.algebra.samples, runs * effective):
             if runs == affordable:
                 return None
             runs = min(2 * runs, affordable)
-        length = self.noise.algebra.words
+        length = self.coins.algebra.words
         words = math.ceil(min(max(_TRACED_WORDS // work, 256), length) / runs)
         parts, log_evidences, variance = [], [], 0.0
         for number in range(runs):
             if number:
-                run = FilterRun(plan, noise.in_run(number))
+                run = FilterRun(plan, coins.in_run(number))
                 effective = run.effective()
             if not effective:
                 return None
@@ -120,24 +122,22 @@ class PackedSampler(ForwardSampler):
         values = {name: completed(np.hstack([part[name] for part in parts]).take(copies, 1)) for name in parts[0]}
         return GroupSample(values, float(np.logaddexp.reduce(log_evidences)) - math.log(runs), variance, 1 / variance)
 
-    def _noise_for_filter(self, work: int) -> Noise:
+    def _coins_for_filter(self, work: int) -> Coins:
         """Coins for as many samples as a group of this size has room for."""
         words = max(_power_of_two(_FILTER_WORDS * min(_MOST_FILTER_WORK / work, 1)), _FEWEST_WORDS)
-        if words == self.noise.algebra.words:
-            return self.noise
-        if words != self._filter_noise.algebra.words:
-            self._filter_noise = Noise(self.network.chances, RowAlgebra(words))
-        return self._filter_noise
+        if self._filter_coins is None or self._filter_coins.algebra.words != words:
+            self._filter_coins = Coins(self.network.chances, RowAlgebra(words), _SPARE_WORDS)
+        return self._filter_coins
 
 
 class _Samples:
     """The rows of a component's variables, of which some are given. Each of the rest is drawn when it is needed."""
 
-    def __init__(self, network: PackedNetwork, noise: Noise, start: _Samples | None = None) -> None:
+    def __init__(self, network: PackedNetwork, coins: Coins, start: _Samples | None = None) -> None:
         """These samples begin as a copy of what `start` has drawn by their first use, in which nothing is given."""
         self._start = start
         self._network = network
-        self._noise = noise
+        self._coins = coins
         self._given: PackedValues = {}
         self._values: dict[str, Rows] = {}
 
@@ -160,7 +160,7 @@ class _Samples:
                     missing.add(parent)
                     pending.append(parent)
         for name in sorted(missing, key=self._network.places.__getitem__):
-            values[name] = self._network.draw(name, values, self._noise)
+            values[name] = self._network.draw(name, values, self._coins)
         return [values[name] for name in names]
 
 
@@ -168,7 +168,7 @@ class _PackedInference(Estimates):
     """Holds the rows of the evidence and its ancestors. The others are the sampler's, which its inferences share."""
 
     def __init__(self, sampler: PackedSampler, evidence: Evidence) -> None:
-        algebra = sampler.noise.algebra
+        algebra = sampler.coins.algebra
         divided = DividedEvidence(sampler.kb, sampler.places, evidence)
         groups = sampler.sample_groups(divided.groups)
         effective = min([algebra.samples, *(group.effective for group in groups)])
@@ -178,7 +178,7 @@ class _PackedInference(Estimates):
         self._order = sampler.component.variables
         self._algebra = algebra
         self._samples = sampler.with_evidence if evidence else sampler.without_evidence
-        self._given = {name: sampler.network.draw_root(name, p, sampler.noise) for name, p in divided.roots.items()}
+        self._given = {name: sampler.network.draw_root(name, p, sampler.coins) for name, p in divided.roots.items()}
         for group in groups:
             self._given.update(group.values)
         for name, value in self._certain.items():
@@ -188,7 +188,7 @@ class _PackedInference(Estimates):
         own, *others = self._samples.rows(self._given, [pivot, *variables])
         rows = [row for each in others for row in each]
         joint = np.empty((len(own), len(rows)))
-        for batch in batches(len(rows), _BLOCK_WORDS // self._algebra.words):
+        for batch in batches(len(rows), BLOCK_WORDS // self._algebra.words):
             block = np.array(rows[batch])
             for value, row in enumerate(own):
                 joint[value, batch] = np.bitwise_count(block & row).sum(1, dtype=np.uint32) / self._algebra.samples
@@ -197,7 +197,7 @@ class _PackedInference(Estimates):
     def _means_and_spreads(self, variables: Sequence[str]) -> tuple[Array, Array]:
         rows = [row for each in self._samples.rows(self._given, variables) for row in each]
         counts = np.empty((len(rows), _BATCHES))
-        for batch in batches(len(rows), _BLOCK_WORDS // self._algebra.words):
+        for batch in batches(len(rows), BLOCK_WORDS // self._algebra.words):
             block = np.bitwise_count(np.array(rows[batch]))
             counts[batch] = block.reshape(len(block), _BATCHES, -1).sum(2, dtype=np.uint32)
         shares = counts * (_BATCHES / self._algebra.samples)

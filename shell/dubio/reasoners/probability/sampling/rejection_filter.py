@@ -16,20 +16,20 @@ import numpy as np
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import Indices, batches
 from dubio.reasoners.probability.d_separation import certain_values
+from dubio.reasoners.probability.sampling.coins import Coins
 from dubio.reasoners.probability.sampling.estimate import effective_size
 from dubio.reasoners.probability.sampling.groups import EvidenceGroup
-from dubio.reasoners.probability.sampling.noise import Noise
 from dubio.reasoners.probability.sampling.packed import (
     WORD,
     Row,
     RowAlgebra,
     Rows,
-    bits_at,
     count,
     evenly,
     packed,
     random_rows,
     samples_in,
+    truths_at,
 )
 from dubio.reasoners.probability.sampling.packed_network import PackedNetwork
 
@@ -65,15 +65,15 @@ class RejectionFilter:
 class FilterRun:
     """One run of a filter. Unless `survivors` is empty, `log_evidence` estimates that of the group's answers."""
 
-    def __init__(self, plan: RejectionFilter, noise: Noise) -> None:
+    def __init__(self, plan: RejectionFilter, coins: Coins) -> None:
         self._plan = plan
-        self._noise = noise
-        self._algebra = algebra = noise.algebra
+        self._coins = coins
+        self._algebra = algebra = coins.algebra
         self._generations = [_Generation({}, None, None)]
         self._values: dict[str, Rows] = {}
         for name, distribution in plan.group.roots.items():
             if np.count_nonzero(distribution) == 1:
-                self._values[name] = plan.network.draw_root(name, distribution, noise)
+                self._values[name] = plan.network.draw_root(name, distribution, coins)
         self._alive = algebra.everything
         self._living = algebra.samples
         self.pass_rates: dict[str, float] = {}  # the share of the samples so far that agreed with each answer
@@ -125,9 +125,9 @@ class FilterRun:
         drawn = self._generations[-1].drawn
         for name in plan.stages[number]:
             if name in roots:
-                values[name] = drawn[name] = network.draw_root(name, roots[name], self._noise)
+                values[name] = drawn[name] = network.draw_root(name, roots[name], self._coins)
             else:
-                values[name] = drawn[name] = network.draw(name, values, self._noise)
+                values[name] = drawn[name] = network.draw(name, values, self._coins)
         tested = plan.stages[number][-1]
         rows = values[tested]
         if tested not in plan.certain:
@@ -138,7 +138,7 @@ class FilterRun:
 
     def _agreeing(self, name: str, likelihood: Array) -> Row:
         """A hedged answer keeps each sample with the likelihood of its value."""
-        rng = self._noise.generator(_HEDGE, self._plan.network.places[name])
+        rng = self._coins.generator(_HEDGE, self._plan.network.places[name])
         kept = random_rows(likelihood, self._algebra.words, rng)
         return self._algebra.any_of(map(self._algebra.both, self._values[name], kept))
 
@@ -177,7 +177,7 @@ def _selected(values: Mapping[str, Rows], samples: Indices, algebra: RowAlgebra)
     chosen = np.zeros((len(rows), len(samples) // WORD), np.uint64)
     occupied = [place for place, row in enumerate(rows) if row is not algebra.nothing]
     for batch in batches(len(occupied), max(_BLOCK_BYTES // len(samples), 32)):
-        chosen[occupied[batch]] = packed(bits_at([rows[place] for place in occupied[batch]], samples))
+        chosen[occupied[batch]] = packed(truths_at([rows[place] for place in occupied[batch]], samples))
     found = {}
     start = 0
     for name, own in values.items():

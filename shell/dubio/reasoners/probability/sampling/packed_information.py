@@ -11,13 +11,12 @@ import numpy as np
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import Indices, Mask, Ragged, batches
-from dubio.reasoners.probability.sampling.packed import WORD, Row, Rows
+from dubio.reasoners.probability.sampling.packed import BLOCK_WORDS, WORD, Row, Rows
 from dubio.support.graphs import reachable
 
 MOST_WORDS = 2e7  # pairs of rows, times the words of each that are compared. Past this, only near pairs are
 _MOST_NEAR_WORDS = 1e8  # past this, only some of the samples are
 _FEWEST_WORDS = 32
-_BLOCK_WORDS = 1 << 16
 _HALVES_AND_WHOLE = np.array([[1.0, 0, 1], [0, 1, 1]])
 _HUB = 16  # a variable that leads to more hypotheses does not make all that it leads to near to each other
 
@@ -108,7 +107,7 @@ def _counts(rows: Row) -> Array:
 def _joint_counts(table: Row, places: Indices, others: Rows) -> Array:
     """`_counts` of each of these rows of the table together with each of the others."""
     joint = np.empty((len(places), len(others), 3))
-    for batch in batches(len(places), _BLOCK_WORDS // table.shape[1]):
+    for batch in batches(len(places), BLOCK_WORDS // table.shape[1]):
         block = table[places[batch]]
         for column, other in enumerate(others):
             joint[batch, column] = _counts(block & other)

@@ -4,32 +4,34 @@ They are tossed once and kept. So a variable's samples depend only on its parent
 """
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
 from dubio.reasoners.probability.sampling.estimate import SEED
 from dubio.reasoners.probability.sampling.packed import Row, RowAlgebra, random_rows
 
-_BLOCK_WORDS = 4096  # that are tossed in one go
+_TOSSED_WORDS = 4096  # that are tossed in one go
 _MOST_WORDS = 1 << 24  # that are kept
 _RARE = 1 / 256  # a coin that comes up less often shows too few heads in one row to stand for its chance
-_STRIDE = 1021  # a prime, by which the rows of different coins turn against each other
+_STRIDE = 1021  # a prime, by which the rows of different coins shift against each other
 
 
-class Noise:
-    """A row for each coin, by its number. Each `run` of a sampler has other samples."""
+class Coins:
+    """A row for each coin, by its number. With `spare` words, each run of a sampler can have other samples."""
 
-    def __init__(self, chances: Sequence[float], algebra: RowAlgebra, run: int = 0) -> None:
+    def __init__(self, chances: Sequence[float], algebra: RowAlgebra, spare: int = 0) -> None:
         self.algebra = algebra
-        self.run = run
+        self._run = 0
         self._chances = chances
-        self._block = max(_BLOCK_WORDS // algebra.words, 1)
+        self._spare = spare
+        self._block = max(_TOSSED_WORDS // algebra.words, 1)
         self._tossed: dict[int, Row] = {}
 
-    def in_run(self, run: int) -> "Noise":
-        """The noise of another run. It pairs the same tosses differently, which is far cheaper than new ones."""
-        other = Noise(self._chances, self.algebra, run)
-        other._tossed = self._tossed
+    def in_run(self, run: int) -> "Coins":
+        """The coins of another run. It pairs the same tosses differently, which is far cheaper than new ones."""
+        other = copy(self)
+        other._run = run
         return other
 
     def row(self, coin: int) -> Row:
@@ -37,21 +39,20 @@ class Noise:
         chance = self._chances[coin]
         if chance == 1:
             return self.algebra.everything
-        if self.run and min(chance, 1 - chance) < _RARE:
+        if self._run and min(chance, 1 - chance) < _RARE:
             return np.asarray(random_rows(np.array([chance]), self.algebra.words, self.generator(0, coin))[0])
         if coin not in self._tossed:
             self._toss(coin - coin % self._block)
-        row = self._tossed[coin]
-        turn = coin * self.run * _STRIDE % len(row)
-        return np.concatenate([row[turn:], row[:turn]]) if turn else row
+        shift = coin * self._run * _STRIDE % (self._spare + 1)
+        return self._tossed[coin][shift : shift + self.algebra.words]
 
     def generator(self, *purpose: int) -> np.random.Generator:
         """Random numbers that are the same whenever they are asked for with this purpose."""
-        return np.random.Generator(np.random.SFC64([SEED, self.algebra.words, self.run, *purpose]))
+        return np.random.Generator(np.random.SFC64([SEED, self._spare, self._run, *purpose]))
 
     def _toss(self, first: int) -> None:
         if len(self._tossed) * self.algebra.words > _MOST_WORDS:
             self._tossed.clear()
         chances = np.array(self._chances[first : first + self._block])
-        rows = random_rows(chances, self.algebra.words, self.in_run(0).generator(0, first))
+        rows = random_rows(chances, self.algebra.words + self._spare, self.in_run(0).generator(0, first))
         self._tossed.update(enumerate(rows, first))
