@@ -7,7 +7,8 @@ import io
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -110,7 +111,7 @@ class CommandGroup(click.Group):
             if getattr(sys, name) is None:  # the caller has closed it
                 setattr(sys, name, io.StringIO())
         try:
-            with progress_shown(plain="--plain" in ctx.args):
+            with progress_shown(plain="--plain" in ctx.args), _interruptions_unmasked():
                 return super().invoke(ctx)
         except InputError as error:
             _fail(ctx, error)
@@ -129,6 +130,20 @@ class CommandGroup(click.Group):
         except KeyboardInterrupt:
             click.echo(err=True)
             sys.exit(_INTERRUPTED)
+
+
+@contextmanager
+def _interruptions_unmasked() -> Iterator[None]:
+    """Takes an error for Ctrl-C if it arose in unwinding from one, as in a pool of processes that has half started."""
+    try:
+        yield
+    except Exception as error:
+        earlier = error.__context__
+        while earlier is not None:
+            if isinstance(earlier, KeyboardInterrupt):
+                raise KeyboardInterrupt from error
+            earlier = earlier.__context__
+        raise
 
 
 def _leave_if_any(interruptions: list[SystemExit]) -> None:
