@@ -83,7 +83,7 @@ def _prompt(snapshot: Snapshot, prompt: Prompt, moves: Sequence[Move]) -> Conten
             suspects = dict.fromkeys(name for way in ways for name in way)
             return {"kind": "impossible", "stop": conclusion.stop, "suspects": list(suspects)}
         case _:
-            return _verdict(snapshot, conclusion)
+            return _verdict(conclusion, moves)
 
 
 def _question(variable: Variable) -> Content:
@@ -172,16 +172,16 @@ def _other_repairs(snapshot: Snapshot, prompt: Prompt) -> list[Content]:
     ]
 
 
-def _verdict(snapshot: Snapshot, conclusion: Conclusion) -> Content:
-    advice = advice_sentences(conclusion)
+def _verdict(conclusion: Conclusion, moves: Sequence[Move]) -> Content:
+    goes_on = any(move.key == NEXT_KEY for move in moves)
     return {
         "kind": "verdict",
         "clear": conclusion.clear and not conclusion.unexplained,
         "stop": conclusion.stop,
         "action": linked(conclusion.action),
-        "advice": [linked(sentence) for sentence in advice],
+        "advice": [linked(sentence) for sentence in advice_sentences(conclusion)],
         "ruledOut": ruled_out_sentence(conclusion),
-        "choices": [{"key": NEXT_KEY, "label": "next step", "word": "next"}] if snapshot.kb.temporal else [],
+        "choices": [{"key": NEXT_KEY, "label": "next step", "word": "next"}] if goes_on else [],
     }
 
 
@@ -222,7 +222,8 @@ def _table(snapshot: Snapshot) -> Content | None:
     return {
         "columns": [column.title for column in report.columns],
         "rows": [_row(report, row) for row in rows],
-        "notes": [*hypothesis_legend(report, rows), *report.notes],
+        "notes": report.notes,
+        "legend": hypothesis_legend(report, rows),
     }
 
 

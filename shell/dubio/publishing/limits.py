@@ -2,14 +2,17 @@
 
 from dubio.consultation.snapshot import Snapshot
 from dubio.model.rulebase import RuleBase
+from dubio.model.tables import DenseTable
 from dubio.reasoners.problem import Problem
 
 # The unit of work is one state of a small base.
 _USUAL_WORK = 12_800
 _SMALL_BASE = 200  # variables and rules
+_CELLS_PER_RULE = 100  # of tables, which count as one rule
 _GROWTH = 1.5  # the power of a larger base's size by which the work of a state grows
 _SAMPLING = 30  # times the work of a state with exact probabilities
 _COMPILING = 3  # times the work of a state, for one whose base a repair, a step or an answer has changed
+_MOST_SUPPOSING = 10  # times the work of a state, under a leader that supposes answers to know when to stop
 _MOVE = 0.005
 
 
@@ -41,13 +44,17 @@ def work_of(snapshot: Snapshot, base: RuleBase, moves: int) -> float:
     work = _work_by_size(base)
     if _is_sampled(snapshot):
         work *= _SAMPLING
+    if snapshot.lead != "bayes":
+        work *= min(1 + len(snapshot.questions()), _MOST_SUPPOSING)
     if snapshot.kb is not base:
         work *= _COMPILING
     return work + _MOVE * moves
 
 
 def _work_by_size(kb: RuleBase) -> float:
-    return float(max((len(kb.variables) + len(kb.rules)) / _SMALL_BASE, 1.0) ** _GROWTH)
+    cells = sum(variable.table.p.size for variable in kb.variables.values() if isinstance(variable.table, DenseTable))
+    size = len(kb.variables) + len(kb.rules) + cells / _CELLS_PER_RULE
+    return float(max(size / _SMALL_BASE, 1.0) ** _GROWTH)
 
 
 def _is_sampled(snapshot: Snapshot) -> bool:

@@ -8,6 +8,7 @@ from dubio.consultation.consultation import Consultation
 from dubio.consultation.dialogue import Ask, Conclude, Decide, Dialogue, NextStep, Prompt, RepairTried, TryRepair
 from dubio.consultation.snapshot import Snapshot, step_number
 from dubio.model.answers import Answer, parse_answer
+from dubio.model.errors import InputError
 from dubio.model.tick_lists import tick_list_lines
 from dubio.model.variables import Variable
 from dubio.publishing.chances import Chances, Values
@@ -62,9 +63,8 @@ class Moves:
                 moves = self._choices(decision)
             case TryRepair(fault):
                 moves = self._repair_results(fault)
-            case Conclude() if snapshot.kb.temporal and step_number(snapshot) < MOST_STEPS:
-                to = Position((*self._position.earlier, StageEnd(NextStep(), self._position.answers)))
-                moves = [Move(NEXT_KEY, to, 0.0, _NEXT_STEP)]
+            case Conclude() if snapshot.kb.temporal:
+                moves = self._next_step()
             case _:
                 moves = []
         if doubtful := snapshot.conclusion().doubtful:
@@ -100,6 +100,15 @@ class Moves:
         values = offered_values(decision)
         moves = [self._giving([decision], (value,), 1.0 if value == best else 0.0) for value in values]
         return _with_allowance(moves, _OTHER_CHOICE)
+
+    def _next_step(self) -> list[Move]:
+        """The move to the next step of time, if time can move on. Past the last step of a page, it has no weight."""
+        try:
+            Dialogue(self._consultation.fork()).reply(NextStep())
+        except InputError:
+            return []
+        to = Position((*self._position.earlier, StageEnd(NextStep(), self._position.answers)))
+        return [Move(NEXT_KEY, to, 0.0, _NEXT_STEP if step_number(self._snapshot) < MOST_STEPS else 0.0)]
 
     def _repair_results(self, fault: Fault) -> list[Move]:
         failure = RepairTried(*fault.named, worked=False)

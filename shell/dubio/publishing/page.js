@@ -116,7 +116,10 @@ function withLinks(parts) {
 
 /** A paragraph that keeps its lines, of a text or of its parts. Nothing if there is no text. */
 function paragraph(text, style = "") {
-  return text && element("p", { class: `lines ${style}`, dir: "auto" }, withLinks([text].flat()));
+  if (!text) return null;
+  const parts = [text].flat();
+  const steps = plainText(parts).includes("\n") ? "steps" : "";
+  return element("p", { class: `lines ${steps} ${style}`, dir: "auto" }, withLinks(parts));
 }
 
 function button(label, act, style = "") {
@@ -207,12 +210,13 @@ function tickControls({ text, help, lines, unknown }) {
     take(text, choice, ticked.join(", ") || "none");
   }
 
-  const ticks = lines.map((line, index) => element("label", { class: "tick" }, boxes[index], element("bdi", {}, line.label)));
+  const ticks = lines.map(({ label }, at) => element("label", { class: "tick" }, boxes[at], element("bdi", {}, label)));
+  const buttons = [button("done", done, "primary"), button(unknown.label, () => take(text, unknown), "unknown")];
   return [
     paragraph(help, "help"),
     paragraph("Tick all that apply, or none.", "quiet"),
     choiceGroup(ticks),
-    element("div", { class: "choices pair" }, button("done", done, "primary"), button(unknown.label, () => take(text, unknown))),
+    element("div", { class: "choices" }, buttons),
   ];
 }
 
@@ -262,18 +266,20 @@ const CARDS = {
 
 /** The card for a step that leads to no worked state. `before` is the state in which that step was taken. */
 function offThePathsCard(before) {
-  const repairs = before.repairs?.map(({ action, cures, advice }) =>
-    element("li", {}, element("strong", { class: "lines" }, action), paragraph([`${cures}. `, ...(advice ?? [])], "quiet")),
-  );
+  const repairs = before.repairs?.map(({ action, cures, advice }) => {
+    const more = [paragraph(`It cures: ${cures}`, "quiet"), paragraph(advice, "advice")];
+    const title = element("summary", { dir: "auto" }, action);
+    return element("li", {}, element("details", { class: "panel" }, title, element("div", { class: "stack" }, more)));
+  });
   return [
     "warning",
     heading("Off the worked paths", "This page cannot go on from these answers"),
     paragraph("It holds only the likelier paths. With Dubio and the rule base, this goes on from exactly here:"),
     commandBox(),
     repairs && [
-      element("h3", {}, "Or try these repairs in turn"),
-      paragraph("Their order weighs likelihood against cost, and takes no account of your last step.", "quiet"),
-      element("ol", { class: "repairs" }, repairs),
+      element("h3", {}, "Or look into these repairs"),
+      paragraph("They are in order of likelihood over cost, as things stood before your last step.", "quiet"),
+      element("ol", { class: "repairs stack" }, repairs),
     ],
   ];
 }
@@ -304,8 +310,9 @@ function beliefsTitle(state) {
 
 function drawBeliefs(state, title) {
   fill(byId("beliefs")).hidden = !state.table;
+  byId("legend").hidden = true;
   if (!state.table) return;
-  const { columns, rows, notes = [] } = state.table;
+  const { columns, rows, notes = [], legend = [] } = state.table;
   const header = ["Hypothesis", ...columns].map((title) => element("th", { scope: "col" }, title));
   const body = rows.map(([label, strength, ...cells]) => {
     const bar = element("span", { class: "bar" });
@@ -323,8 +330,10 @@ function drawBeliefs(state, title) {
     byId("beliefs"),
     element("h2", { id: "beliefs-heading" }, state.step ? `${state.step}. ${title}` : title),
     element("div", { class: "scroller" }, table),
-    paragraph(notes.join("\n"), "quiet notes"),
+    notes.map((note) => paragraph(note, "quiet notes")),
   );
+  fill(byId("legend-text"), legend.map((sentence) => paragraph(sentence, "quiet")));
+  byId("legend").hidden = !legend.length;
 }
 
 function drawTrail() {

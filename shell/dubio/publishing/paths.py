@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import heapq
 import random
+import warnings
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -93,11 +94,11 @@ class Paths:
                 "this base is too large for a page: most cases would leave the paths that can be worked out in "
                 "advance. Publish a smaller base, or ask for the likeliest paths all the same, as with --states 500"
             )
-        with progress("Working out states", self._budget.states_left()) as advance:
+        # joblib warns of the work that an interruption leaves undone.
+        quietly = warnings.catch_warnings(action="ignore", category=UserWarning)
+        with quietly, progress("Working out states", self._budget.states_left()) as advance:
             while not self._has_enough() and (batch := self._heaviest()):
-                self._work(batch)
-                for _ in batch:
-                    advance()
+                self._work(batch, advance)
 
     def coverage(self) -> PageCoverage:
         return PageCoverage(self._share_reaching(attrgetter("advises")), self._share_reaching(attrgetter("ends")))
@@ -151,13 +152,14 @@ class Paths:
                 batch.add(state)
         return sorted(batch, key=attrgetter("route"))
 
-    def _work(self, states: Sequence[State]) -> None:
+    def _work(self, states: Sequence[State], advance: Callable[[], None] = lambda: None) -> None:
         for state, visit in zip(states, self._visitor.visit_all([state.position for state in states]), strict=True):
             self._record(state, visit)
+            advance()
         # Whoever is told to try a repair can always say that it worked.
         fixed = dict.fromkeys(exit.to for state in states for exit in state.exits if exit.key == FIXED_KEY)
         if unworked := [state for state in fixed if not state.is_worked]:
-            self._work(unworked)
+            self._work(unworked, advance)
 
     def _record(self, state: State, visit: Visit) -> None:
         """Keeps what the dialogue does in a state, and puts the states that follow in the queue."""
@@ -176,7 +178,7 @@ class Paths:
         while arriving:
             state, added = arriving.pop()
             state.weight += added
-            if not state.is_worked:
+            if not state.is_worked and added:
                 heapq.heappush(self._waiting, (-state.weight, next(self._order), state))
             elif added > _NEGLIGIBLE:
                 arriving += [(exit.to, added * exit.weight) for exit in state.exits]

@@ -1,6 +1,6 @@
 """Asking the real dialogue what it does at some positions, in this process or in several."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -58,10 +58,10 @@ class Visitor:
         work = work_of(snapshot, self._first.kb, len(moves))
         return Visit(state_content(snapshot, prompt, moves), moves, not isinstance(prompt, Ask), work)
 
-    def visit_all(self, positions: Sequence[Position]) -> list[Visit]:
+    def visit_all(self, positions: Sequence[Position]) -> Iterator[Visit]:
         if self._jobs == 1 or len(positions) < _FEWEST_SHARED:
-            return list(map(self.visit, positions))
-        return list(map_in_processes([(self._packed, positions)], self._jobs))
+            return map(self.visit, positions)
+        return map_in_processes([(self._packed, positions)], self._jobs)
 
     @cached_property
     def _packed(self) -> bytes:
