@@ -18,7 +18,7 @@ from tests.layered_bases import generate
 
 SEEDS = (2000, 2001, 2002, 2003, 2004)
 ANSWERS = 20
-BATCHES, BATCH = 16, 65_536
+BATCHES, BATCH = 16, 32_768
 FEWEST_EFFECTIVE = 5000  # of the long run, for a case to count
 RANKED = 10  # questions whose true bits are worked out
 
@@ -86,12 +86,15 @@ def widest_bar(snapshot):
 
 
 def measure(shape, rules, seeds):
-    runs = [list(consult(loads(generate(shape, rules, seed)), seed)) for seed in seeds]
-    times = [seconds for run in runs for seconds, _ in run[1:]]
-    widest = max(widest_bar(snapshot) for run in runs for _, snapshot in run)
-    remark = f"slowest {max(times):.2f} s, first {max(run[0][0] for run in runs):.2f} s; widest bar {widest:.3f}"
-    if rules <= 300:
-        checked = list(filter(None, (against_long_run(run[step][1]) for run in runs for step in (5, ANSWERS))))
+    firsts, times, widths, checked = [], [], [], []
+    for seed in seeds:
+        for step, (seconds, snapshot) in enumerate(consult(loads(generate(shape, rules, seed)), seed)):
+            (times if step else firsts).append(seconds)
+            widths.append(widest_bar(snapshot))
+            if rules <= 300 and step in (5, ANSWERS) and (found := against_long_run(snapshot)):
+                checked.append(found)
+    remark = f"slowest {max(times):.2f} s, first {max(firsts):.2f} s; widest bar {max(widths):.3f}"
+    if checked:
         truth, gaps, bars = np.hstack([found for found, _ in checked])
         doubtful = (truth > 0.05) & (truth < 0.95)
         remark += (

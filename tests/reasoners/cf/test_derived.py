@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+import yaml
 
 from dubio.formats.loading import load
 from dubio.model.answers import Answer
@@ -26,6 +27,21 @@ def test_sampled_probabilities_are_owned_up_to():
     assert "Approximate" in verdict.notes[0]
     assert verdict.beliefs["cold"]["yes"] == pytest.approx(0.5737, abs=0.05)
     assert not compiled(kb).verdict({"sneezes": SURE}, ["cold"]).notes
+
+
+def test_no_rule_is_derived_about_a_value_too_rare_for_the_samples():
+    text = """
+    variables:
+      cold: {hypothesis: true, prior: 0.2}
+      rare: {hypothesis: true, prior: 0.00005}
+      cough: {ask: "Cough?", prior: 0.01}
+    rules:
+      - {if: cold, causes: cough, strength: 0.5}
+      - {if: rare, causes: cough, strength: 0.01}
+    """
+    reasoner = compiled(load(yaml.safe_load(text)), method="weighting")
+    beliefs = reasoner.verdict({"cough": SURE}, ["cold", "rare"]).beliefs
+    assert beliefs["cold"]["yes"] > 0.8 and beliefs["rare"]["yes"] == 0
 
 
 def test_no_model_is_compiled_where_no_derived_rule_could_fire():

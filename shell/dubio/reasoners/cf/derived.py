@@ -27,6 +27,7 @@ from dubio.support.graphs import reachable, reverse
 APPROXIMATE = "Approximate: the derived rules rest on sampled probabilities."
 _NOISE = 1e-12  # what rounding leaves of the weight between independent variables
 _SAMPLED_LIMIT = to_weight(0.999)  # that no sample showed a thing does not prove it impossible
+_LEAST_SAMPLED = 2e-4  # a joint probability below this rests on a handful of samples, or on none
 _MOST_KEPT = 1_000_000  # derived rules, past which the oldest are forgotten
 
 PerValue = list[float] | Array  # a number for each of a variable's values; an array from `MANY_VALUES` up
@@ -168,6 +169,9 @@ class DerivedRules:
         after = joints[:, value] / chances
         limit = inf if exact else _SAMPLED_LIMIT
         weights = _weights(before, after, self._context.options.derived).clip(-limit, limit)
+        if not exact:
+            rarer_side = np.maximum(np.minimum(before, 1 - before), np.minimum(after, 1 - after))
+            weights[chances * rarer_side < _LEAST_SAMPLED] = 0
         if joints.shape[2] >= MANY_VALUES:
             return map(BeliefUpdate, before, after, weights)
         return map(BeliefUpdate, before.tolist(), after.tolist(), weights.tolist())

@@ -40,7 +40,7 @@ ENGINES_FOR_MANY_LOOPS: EngineOrder = (
 SAMPLING_METHODS = ("rejection", "weighting")
 
 _FEW_LOOPS = 40  # up to here a junction tree is narrow, and it scores every question exactly
-_TANGLED_LOOPS = 300  # past these, junction trees of rules are slow at best, where packed samples are quick
+_TANGLED_LOOPS = 200  # past these, junction trees of rules are slow at best, where packed samples are quick
 
 
 class BriefJunctionTreeEngine(JunctionTreeEngine):

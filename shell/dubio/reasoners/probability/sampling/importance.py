@@ -25,8 +25,8 @@ _FIRST_ROUNDS = 3  # of the guide's propagation, before the first attempt
 _ALL_ROUNDS = 8
 _FIRST_SAMPLES = 1024  # in a replicate
 _ENOUGH = 6000  # effective samples, for the first attempt to stand
-_TOO_FEW = 1000  # effective samples of the second attempt, which cannot rank the hypotheses
-_LAST_EFFORT = 4  # times as many samples as it had
+_TOO_FEW = 300  # effective samples of the second attempt, which cannot rank the hypotheses
+_LAST_EFFORT = 2  # times as many samples as it had
 _DEFENSIVE_SHARE = 6  # how freely a sample defies the guide, shared among all its variables
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -22,11 +23,11 @@ from dubio.reasoners.probability.sampling.estimate import Estimates
 from dubio.reasoners.probability.sampling.forward import ForwardSampler
 from dubio.reasoners.probability.sampling.groups import DividedEvidence, EvidenceGroup, GroupSample
 from dubio.reasoners.probability.sampling.importance import guided_sample
-from dubio.reasoners.probability.sampling.packed import BLOCK_WORDS, WORD, RowAlgebra, Rows, evenly
+from dubio.reasoners.probability.sampling.packed import BLOCK_WORDS, RowAlgebra, Rows
 from dubio.reasoners.probability.sampling.packed_information import MOST_WORDS, counted_bits, near_hypotheses
 from dubio.reasoners.probability.sampling.packed_network import PackedNetwork, PackedValues
 from dubio.reasoners.probability.sampling.rare_causes import may_miss_a_cause
-from dubio.reasoners.probability.sampling.rejection_filter import FilterRun, RejectionFilter, completed
+from dubio.reasoners.probability.sampling.rejection_filter import FilterRun, RejectionFilter, pooled
 from dubio.support.gc import collector_paused
 from dubio.support.graphs import reachable
 
@@ -39,8 +40,9 @@ _SPARE_WORDS = 502  # one less than a prime, so that no two runs shift the coins
 _MOST_FILTER_WORK = 12_000  # rows that one run of the filter may make at that length
 _FILTER_BUDGET = 18_000  # rows that all runs on a group may make
 _MOST_RUNS = 32
-_FEWEST_EFFECTIVE = 100  # samples of one run, below which its bias would show
+_FEWEST_EFFECTIVE = 500  # samples that the runs must promise, to be worth making
 _TRACED_WORDS = 1 << 18  # rows of a group, times the words of survivors that are traced back for each
+_FEWEST_TRACED_WORDS = 384
 
 
 class PackedSampler(ForwardSampler):
@@ -96,31 +98,20 @@ class PackedSampler(ForwardSampler):
         plan = RejectionFilter(self.network, group)
         work = sum(map(self.network.work, group.variables))
         coins = self._coins_for_filter(work)
-        run = FilterRun(plan, coins)
-        effective = run.effective()
-        if effective < _FEWEST_EFFECTIVE:
-            return None
+        first = FilterRun(plan, coins)
         affordable = min(max(_FILTER_BUDGET // work, 1), _MOST_RUNS)
-        runs = min(math.ceil(self.enough / effective), affordable)
-        while may_miss_a_cause(self.kb, group, run.pass_rates, runs * coins.algebra.samples, runs * effective):
+        if affordable * first.effective < _FEWEST_EFFECTIVE:
+            return None
+        runs = min(math.ceil(self.enough / first.effective), affordable)
+        samples = coins.algebra.samples
+        while may_miss_a_cause(self.kb, group, first.pass_rates, runs * samples, runs * first.effective):
             if runs == affordable:
                 return None
             runs = min(2 * runs, affordable)
         length = self.coins.algebra.words
-        words = math.ceil(min(max(_TRACED_WORDS // work, 256), length) / runs)
-        parts, log_evidences, variance = [], [], 0.0
-        for number in range(runs):
-            if number:
-                run = FilterRun(plan, coins.in_run(number))
-                effective = run.effective()
-            if not effective:
-                return None
-            parts.append(run.sample(words))
-            log_evidences.append(run.log_evidence)
-            variance += (1 / effective + 1 / (WORD * words)) / runs**2
-        copies = evenly(runs * words, length)
-        values = {name: completed(np.hstack([part[name] for part in parts]).take(copies, 1)) for name in parts[0]}
-        return GroupSample(values, float(np.logaddexp.reduce(log_evidences)) - math.log(runs), variance, 1 / variance)
+        words = math.ceil(min(max(_TRACED_WORDS // work, _FEWEST_TRACED_WORDS), length) / runs)
+        others = (FilterRun(plan, coins.in_run(number)) for number in range(1, runs))
+        return pooled(chain([first], others), words, length)
 
     def _coins_for_filter(self, work: int) -> Coins:
         """Coins for as many samples as a group of this size has room for."""

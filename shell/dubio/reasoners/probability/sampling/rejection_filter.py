@@ -8,7 +8,8 @@ rejection sampling it multiplies. At the end, each survivor is traced back throu
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,8 @@ from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import Indices, batches
 from dubio.reasoners.probability.d_separation import certain_values
 from dubio.reasoners.probability.sampling.coins import Coins
-from dubio.reasoners.probability.sampling.estimate import effective_size
-from dubio.reasoners.probability.sampling.groups import EvidenceGroup
+from dubio.reasoners.probability.sampling.estimate import SEED, effective_size, resample
+from dubio.reasoners.probability.sampling.groups import EvidenceGroup, GroupSample
 from dubio.reasoners.probability.sampling.packed import (
     WORD,
     Row,
@@ -87,6 +88,7 @@ class FilterRun:
     def log_evidence(self) -> float:
         return sum(map(math.log, self.pass_rates.values()))
 
+    @cached_property
     def effective(self) -> float:
         """How many independent samples the survivors are worth at the least, by how many share each first ancestor."""
         if not len(self.survivors):
@@ -151,7 +153,7 @@ class FilterRun:
         needed = {name: rows for name, rows in self._values.items() if self._plan.last_read.get(name, -1) >= number}
         varying = {name: rows for name, rows in needed.items() if not any(row is algebra.everything for row in rows)}
         for name, leading in _selected(varying, origins, algebra).items():
-            needed[name] = completed(leading.take(copied_words, 1))
+            needed[name] = _completed(leading.take(copied_words, 1))
         self._values = needed
         self._generations.append(_Generation({}, origins, copied_words))
         self._alive = algebra.everything
@@ -165,7 +167,28 @@ class FilterRun:
                 samples = generation.origins[generation.copied_words[samples >> 6] << 6 | samples & 63]
 
 
-def completed(leading: Row) -> Rows:
+def pooled(runs: Iterable[FilterRun], words: int, length: int) -> GroupSample:
+    """Rows of this length, from so many words of each run's survivors. A run counts by how likely it found the answers.
+
+    Some run must have survivors.
+    """
+    parts, log_evidences, variances = [], [], []
+    made = 0
+    for run in runs:
+        made += 1
+        if run.effective:
+            parts.append(run.sample(words))
+            log_evidences.append(run.log_evidence)
+            variances.append(1 / run.effective + 1 / (WORD * words))
+    log_total = float(np.logaddexp.reduce(log_evidences))
+    shares = np.exp(np.array(log_evidences) - log_total)
+    copies = resample(np.repeat(shares, words), length, np.random.default_rng(SEED))
+    values = {name: _completed(np.hstack([part[name] for part in parts]).take(copies, 1)) for name in parts[0]}
+    variance = float(shares**2 @ variances)
+    return GroupSample(values, log_total - math.log(made), variance, 1 / variance)
+
+
+def _completed(leading: Row) -> Rows:
     """All of a variable's rows, from those of its values but the last."""
     taken = leading[0] if len(leading) == 1 else np.bitwise_or.reduce(leading)
     return [*leading, ~taken]
