@@ -207,5 +207,6 @@ def distinct_rows(rows: NDArray[np.integer]) -> tuple[NDArray[np.integer], Indic
 
 def _too_much_unknown(names: _Names) -> InputError:
     return InputError(
-        f"too much is unknown at once around {listing(names)}; give some of them a column, or use fewer cases"
+        f"the base cannot be refitted, since too much is unknown at once around {listing(names)}; "
+        "record some of them in the cases, or use fewer cases"
     )

@@ -96,7 +96,7 @@ def trial_notes(log: CaseLog, trial: RefitTrial) -> Iterator[str]:
             f"{percent(unlogged.expected_share)}. A refit keeps that overall rate, unless you pass --fair-sample."
         )
     if trial.obstacle:
-        yield f"No refit was tried: {trial.obstacle}"
+        yield f"No refit was tried: {str(trial.obstacle).rstrip('.')}."
 
 
 def result_summary(kb: RuleBase, result: RuleBase, refit: Refit | None, cases: int) -> str:

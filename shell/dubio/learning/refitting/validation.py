@@ -7,6 +7,7 @@ cross-validation). So the score after the refit owes nothing to the cases on whi
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -69,7 +70,6 @@ class RefitTrial:
         self._folded: FoldedLog | None = None
         self._held_out: list[Indices] = []
         self._fold_bases: list[RuleBase] = []
-        log_likelihoods = np.empty(0)
         try:
             if len(log):
                 self._folded = FoldedLog(kb, self.log, folds_by_diagnosis(kb, self.log, FOLDS, seed=0), fair)
@@ -78,9 +78,12 @@ class RefitTrial:
         if self._folded:
             self.unlogged = self._folded.unlogged
             self.after = self._cross_validate(self._folded)
-            log_likelihoods = self._folded.log_likelihoods()
-        scores = score_cases(kb, self.log, counted("Scoring cases", range(len(self.log))))
-        self.before = _held_out_score(list(scores), log_likelihoods)
+
+    @cached_property
+    def before(self) -> HeldOutScore:
+        """The score of the base as it is."""
+        scores = list(score_cases(self.kb, self.log, counted("Scoring cases", range(len(self.log)))))
+        return _held_out_score(scores, self._folded.log_likelihoods() if self._folded else np.empty(0))
 
     @property
     def effect(self) -> RefitEffect:
