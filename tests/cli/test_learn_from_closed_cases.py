@@ -57,9 +57,11 @@ def test_a_base_that_cannot_be_refitted_is_still_evaluated(tmp_path):
         ("learn cases -o new.yaml", "name it with --base"),
         ("learn cases --base car -o new.yaml", "7 cases of other bases: 'Lamp' (7)"),
         ("learn cases lamp.yaml --base lamp.yaml -o new.yaml", "holds no saved consultation"),
+        ("evaluate lamp.yaml empty", "holds no saved consultations"),
         ("evaluate lamp.yaml cases --blank no", "do not apply"),
     ],
 )
 def test_a_call_that_cannot_work_is_refused(call, words, tmp_path):
+    (tmp_path / "empty").mkdir()
     result = dubio(*call.split())
     assert result.exit_code == 2 and words in result.stderr and not (tmp_path / "new.yaml").exists()

@@ -89,3 +89,10 @@ def test_a_base_with_a_new_title_still_finds_its_cases(tmp_path):
     save(tmp_path / "a.dubio", consulted(rattles="no"), "fuse")
     _, written, notes = read(tmp_path, parse(TEXT.replace("title: Lamp", "title: Desk lamp")))
     assert len(written) == 1 and "those of 'Lamp' were used" in notes
+
+
+def test_a_fault_that_may_follow_from_the_named_one_stays_unknown(tmp_path):
+    kb = parse(f"{TEXT}  - {{if: cord, causes: fuse, strength: 0.9}}\n")
+    save(tmp_path / "a.dubio", consulted(kb), "cord")
+    save(tmp_path / "b.dubio", consulted(kb), [], "moth")
+    assert read(tmp_path, kb)[1] == {"a.dubio": {"lit": "no", "cord": "yes", "bulb": "no"}, "b.dubio": {"lit": "no"}}

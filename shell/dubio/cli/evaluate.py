@@ -188,6 +188,9 @@ def _usual_settings(options: _CaseOptions) -> ReplaySettings:
 
 
 def _patient_source(kb: RuleBase, options: _CaseOptions) -> PatientSource:
+    for folder in filter(Path.is_dir, map(Path, options["cases"])):
+        if not any(path.suffix.lower() == PHENOPACKET_SUFFIX for path in folder.rglob("*")):
+            raise refuse(folder, "holds no saved consultations (.dubio) and no phenopackets (.json)")
     if options["folds"] or options["draw"] or chosen_options(options) != TableOptions():
         raise click.UsageError("--target, --column, --ignore, --sheet, --folds and --draw do not apply to phenopackets")
     blank = fold(options["blank"])
@@ -202,6 +205,8 @@ def _case_source(kb: RuleBase, options: _CaseOptions) -> CaseSource:
             raise click.UsageError("--draw and --given do not apply to saved consultations")
         closed = read_closed_cases(kb, options["cases"], options["blank"], chosen_options(options))
         return ClosedCaseSource(closed, options["folds"], options["seed"], options["fair_sample"])
+    if options["fair_sample"] and not options["folds"]:
+        raise click.UsageError("--fair-sample is for a refit, so it needs --folds or saved consultations")
     if _are_phenopackets(options["cases"]):
         return _patient_source(kb, options)
     if len(options["cases"]) > 1:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _TIE_TOLERANCE = 1e-12  # scores this close, for their size, are equal
@@ -25,7 +26,12 @@ def credit(scores: Sequence[float], truth: Sequence[int]) -> Credit:
     not_behind = [score for score in scores if score >= low]
     ahead = len([score for score in not_behind if score > high])
     tied = len(not_behind) - ahead
-    tied_and_wrong = tied - len([index for index in truth if scores[index] >= low])
+    return _credit_by_lot(ahead, tied, tied - len([index for index in truth if scores[index] >= low]))
+
+
+@lru_cache(maxsize=4096)
+def _credit_by_lot(ahead: int, tied: int, tied_and_wrong: int) -> Credit:
+    """The credit where so many diagnoses rank ahead of the best true one, and so many tie with it, itself included."""
 
     def top(k: int) -> float:
         drawn = min(max(k - ahead, 0), tied)  # the places among the first k that are left for the tied

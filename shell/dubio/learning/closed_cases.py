@@ -146,7 +146,7 @@ class ClosedCases:
         return kept[::-1]
 
     def _logged(self, file: _File, closure: Closure) -> LoggedCase:
-        truth = dict(self._no_fault)
+        truth = {}
         new_faults = []
         written = [(fault.written, fault.label) for fault in closure.faults]
         for texts in (*written, *((text,) for text in closure.new_faults)):
@@ -154,6 +154,10 @@ class ClosedCases:
                 truth[fault.variable] = Answer.certain(self.kb.variables[fault.variable].index(fault.value))
             else:
                 new_faults.append(texts[-1])
+        if not new_faults:
+            # Whoever names a cause need not name the faults that follow from it, so those stay unknown.
+            following = reachable(self.kb.children, truth)
+            truth |= {name: answer for name, answer in self._no_fault.items() if name not in following}
         answers = self._answers(file.case)
         late = answers.keys() - file.first_answers.keys()
         return LoggedCase(_ticket(closure) or file.name, answers | truth, new_faults, late)
@@ -166,10 +170,10 @@ class ClosedCases:
         return None
 
     def _sound_answers(self) -> dict[str, Answer]:
-        """The value of each hypothesis that a closure implies by not naming it: its one value that is no fault."""
+        """The value that a closure implies by not naming a variable: its one value that is no fault."""
         faulty = {(fault.variable, fault.value) for fault in self._faults.listed}
         answers = {}
-        for name in self.kb.hypotheses:
+        for name in dict.fromkeys(fault.variable for fault in self._faults.listed):
             variable = self.kb.variables[name]
             sound = [value for value, text in enumerate(variable.values) if (name, text) not in faulty]
             value = sound[0] if len(sound) == 1 else sound_value(variable, None)
