@@ -51,8 +51,9 @@ solver = clingo.ClingoSolver([2**19 - 1] * 20)
 for first, second in itertools.combinations(range(20), 2):
     for hole in range(19):
         solver.forbid([solver.lit((first, 1 << hole)), solver.lit((second, 1 << hole))])
+clingo.BRIEF_SEARCH = {brief}
 signal.signal(signal.SIGINT, signal.default_int_handler)
-threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
 try:
     solver.satisfiable([])
 except KeyboardInterrupt:
@@ -60,6 +61,8 @@ except KeyboardInterrupt:
 """
 
 
-def test_ctrl_c_stops_a_search_that_meets_no_model():
-    ended = subprocess.run([sys.executable, "-c", PIGEONS], capture_output=True, text=True, timeout=20)
+@pytest.mark.parametrize("brief", [0, 4_000_000], ids=["on clingo's thread", "while it may still be brief"])
+def test_ctrl_c_stops_a_search_that_meets_no_model(brief):
+    program = PIGEONS.format(brief=brief)
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, "stopped\n", "")

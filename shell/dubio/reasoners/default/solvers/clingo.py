@@ -5,14 +5,13 @@ Nothing else imports clingo. It is slow to import and many bases never need it, 
 
 from __future__ import annotations
 
-import atexit
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dubio.reasoners.default.bitsets import bits, lowest_bit
 from dubio.reasoners.default.clauses import Clause, Lit, World
+from dubio.reasoners.default.solvers.interrupts import SEARCHES, ctrl_c_deferred
 from dubio.reasoners.default.solvers.protocol import OutOfBudget
 
 if TYPE_CHECKING:
@@ -33,48 +32,6 @@ class StableModel(NamedTuple):
 
     world: World
     atoms: set[int]
-
-
-class _Searches:
-    """The searches that are under way on any thread, so that they can be ended before Python is.
-
-    At exit Python kills a daemon thread as it next enters Python. One that clingo has called back is killed in the
-    midst of C++, which aborts the process.
-    """
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._running: set[clingo.Control] = set()
-        self._closed_by: threading.Thread | None = None
-
-    @contextmanager
-    def running(self, control: clingo.Control) -> Iterator[None]:
-        """Marks a search as under way. Once `close` is called, other threads get no further than this."""
-        with self._changed:
-            self._changed.wait_for(self._open_to_this_thread)
-            self._running.add(control)
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._running.remove(control)
-                self._changed.notify_all()
-                self._changed.wait_for(self._open_to_this_thread)
-
-    def close(self) -> None:
-        """Interrupts every search, and waits until its thread has left clingo."""
-        with self._changed:
-            self._closed_by = threading.current_thread()
-            for control in self._running:
-                control.interrupt()
-            self._changed.wait_for(lambda: not self._running)
-
-    def _open_to_this_thread(self) -> bool:
-        return self._closed_by in (None, threading.current_thread())
-
-
-_SEARCHES = _Searches()
-atexit.register(_SEARCHES.close)
 
 
 class ClingoSolver:
@@ -303,7 +260,7 @@ class ClingoSolver:
             self._settings.models = models
             self._settings.opt_mode = opt_mode
         brief = max(BRIEF_SEARCH // (self._atoms + 1), FEW_CONFLICTS)
-        with _SEARCHES.running(self._control):
+        with SEARCHES.running(self._control):
             self._closer.close()
             self._open_backend = None
             if self._conflicts <= brief:
@@ -320,7 +277,8 @@ class ClingoSolver:
 
     def _solve(self, read: ModelReader | None, given: Sequence[int], conflicts: int) -> clingo.SolveResult:
         self._stop_at(conflicts)
-        return self._control.solve(given, on_model=read, on_core=self._keep_core)
+        with ctrl_c_deferred():
+            return self._control.solve(given, on_model=read, on_core=self._keep_core)
 
     def _solve_interruptibly(
         self, read: ModelReader | None, given: Sequence[int], conflicts: int
