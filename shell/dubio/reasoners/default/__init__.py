@@ -9,12 +9,13 @@
     translate     rules and answers as facts, assumptions and defaults
     indexed       indexes them once, so that answers are quick to propagate
     roots         solves first the faults and findings that other defaults only read
+    first_layer   solves the variables whose defaults read only the answers
     simplify      propagates the facts, and applies the defaults that nothing can oppose
     subtheories   splits what is left into independent subtheories
     queries       asks each subtheory its share of a formula
     solvers/      find a subtheory's extensions
 
-Where one many-valued hypothesis causes all of a component's findings, `tally/` takes the place of the last seven.
+Where one many-valued hypothesis causes all of a component's findings, `tally/` takes the place of the last eight.
 """
 
 from dubio.reasoners.default.reasoner import DefaultLogic, GivenUp

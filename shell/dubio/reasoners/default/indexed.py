@@ -21,6 +21,7 @@ from dubio.reasoners.default.clauses import (
     by_variable,
     connected_variables,
 )
+from dubio.reasoners.default.first_layer import variables_read
 from dubio.reasoners.default.reiter import Default, InconsistentFacts
 from dubio.reasoners.default.roots import Root
 from dubio.reasoners.default.subtheories import is_supernormal
@@ -66,8 +67,13 @@ class IndexedTheory:
         self._consistent = self._propagate_facts(facts)
 
         self.defaults = [default for default, _ in source.defaults]
-        same_defaults = earlier is not None and earlier.source.defaults == source.defaults
-        self._triggers: _Triggers = earlier._triggers if earlier and same_defaults else _triggers(self.defaults)
+        if earlier and earlier.source.defaults == source.defaults:
+            self._triggers: _Triggers = earlier._triggers
+            self._read: dict[int, set[int]] = earlier._read
+        else:
+            self._triggers = _triggers(self.defaults)
+            self._read = variables_read(self.defaults, full_domains)
+        self.first_layer = self._find_first_layer(components)
         if len(self.facts_needing_cases) < len(facts):
             self.defaults = list(map(self._without_implied_prerequisites, self.defaults))
         self.prerequisite_free = [number for number, default in enumerate(self.defaults) if not default.prerequisite]
@@ -111,6 +117,12 @@ class IndexedTheory:
                     applicable[exceptions, consequent] = number
         unblocked = [number for number in before.prerequisite_free if not domains.entail_any(self.defaults[number][1])]
         return PropagatedAnswers(answers, domains, unblocked, applicable)
+
+    def _find_first_layer(self, components: Sequence[Sequence[int]]) -> set[int]:
+        """The variables in no clause whose defaults read nothing that a default or an assumption could bear on."""
+        concluded = self._read.keys()
+        unsettled = self.needs_case_analysis.union(concluded, *(c for c in components if not concluded.isdisjoint(c)))
+        return {v for v, read in self._read.items() if v not in self._component_of and read.isdisjoint(unsettled)}
 
     def _find_roots(self, components: Sequence[Sequence[int]], earlier: Mapping[int, Root]) -> dict[int, Root]:
         """Those of the components that have only supernormal defaults. An earlier root that is the same is kept."""

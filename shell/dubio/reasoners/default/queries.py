@@ -56,13 +56,14 @@ def ask(
         pruned = theory.prune(query)
         if pruned and pruned != FALSE:
             combine = disjoin if len(pruned) == 1 else conjoin
-            plans.append((len(acceptances), combine, _share_out(theory, pruned, shares)))
+            plans.append((len(acceptances), combine, *_share_out(theory, pruned, shares)))
         acceptances.append(Acceptance.REJECTED if pruned else Acceptance.SCEPTICAL)
     summary = ExtensionSummary([DroppedAssumption(origin, True) for origin in theory.denied_assumptions])
     summary.contested.update(theory.selector_of)
+    summary.counts += [selector.domain.bit_count() for selector in theory.free_selectors]
     replies = {mapped: _ask_subtheory(mapped, own, solve, summary) for mapped, own in shares.items()}
-    for number, combine, places in plans:
-        acceptances[number] = combine([replies[mapped][place] for mapped, place in places])
+    for number, combine, places, known in plans:
+        acceptances[number] = combine([*known, *(replies[mapped][place] for mapped, place in places)])
     asked = len(acceptances) - len(theory.disputed_assumptions)
     for (_, origin), kept in zip(theory.disputed_assumptions, acceptances[asked:], strict=True):
         summary.note_assumption(origin, kept)
@@ -71,18 +72,24 @@ def ask(
 
 def _share_out(
     theory: SimplifiedTheory, query: Formula, shares: dict[SubtheoryMap, list[Formula]]
-) -> list[tuple[SubtheoryMap, int]]:
-    """Appends each subtheory's share of a pruned query to its list in `shares`, and returns where each went."""
+) -> tuple[list[tuple[SubtheoryMap, int]], list[Acceptance]]:
+    """Appends each subtheory's share of a pruned query to its list in `shares`.
+
+    Returns where each went, and the acceptance of each test of a free selector, which needs no solver.
+    """
+    known = []
     lits: dict[SubtheoryMap, list[Lit]] = {}
     for clause in query:
         for variable, mask in clause:
-            mapped = theory.subtheory_of[variable]
-            lits.setdefault(mapped, []).append((mapped.numbers[variable], mask))
+            if mapped := theory.subtheory_of.get(variable):
+                lits.setdefault(mapped, []).append((mapped.numbers[variable], mask))
+            else:
+                known.append(Acceptance.CREDULOUS)
     places = []
     for mapped, own in lits.items():
         places.append((mapped, len(shares[mapped])))
         shares[mapped].append((tuple(own),) if len(query) == 1 else tuple((lit,) for lit in own))
-    return places
+    return places, known
 
 
 def _ask_subtheory(

@@ -1,7 +1,7 @@
 """Shrinks a theory, without changing its extensions, before any solver sees it.
 
-The roots are solved, and the facts and the certain answers are propagated. Defaults that could apply in no extension
-are dropped, and those that nothing could block are applied.
+The roots are solved, the facts and the certain answers propagated, and the first layer solved. Defaults that could
+apply in no extension are dropped, and those that nothing could block are applied.
 """
 
 from collections.abc import Container, Iterable, Sequence
@@ -10,9 +10,10 @@ from functools import reduce
 from operator import and_
 
 from dubio.reasoners.default.clauses import FALSE, TRUE, Clause, Domains, Formula, Lit, disjunction
+from dubio.reasoners.default.first_layer import solve_first_layer
 from dubio.reasoners.default.indexed import IndexedTheory
 from dubio.reasoners.default.reiter import Default, InconsistentFacts
-from dubio.reasoners.default.roots import SolvedRoot
+from dubio.reasoners.default.roots import Selector, SolvedRoot
 from dubio.reasoners.default.subtheories import split, supernormal
 from dubio.reasoners.default.translate import AnnotatedTheory, Origin, OriginKind
 
@@ -48,6 +49,8 @@ class SimplifiedTheory:
         self.denied_assumptions = [origin for root in roots for origin in root.denied]  # given up in all extensions
         self.disputed_assumptions = [assumption for root in roots for assumption in root.disputed]
         self._selectors = [selector for root in roots for selector in root.selectors]
+        if apply_defaults and not hedges and theory.first_layer:
+            triggered = self._solve_first_layer(triggered)
         self.selector_of = {variable: selector for selector in self._selectors for variable in selector.left}
         self.domains.update({selector.variable: selector.domain for selector in self._selectors})
 
@@ -60,13 +63,15 @@ class SimplifiedTheory:
                 self._restrict_clauses()
                 self._find_live_defaults(list(self._live))  # applying defaults brings no others to life
 
-        self.subtheories = split(self._remainder(), self.domains, self._theory.needs_case_analysis)
+        remainder = self._remainder()
+        self.free_selectors = self._add_selections(remainder)  # no default reads these, so they are in no subtheory
+        self.subtheories = split(remainder, self.domains, self._theory.needs_case_analysis)
         self.subtheory_of = {variable: mapped for mapped in self.subtheories for variable in mapped.numbers}
 
     def prune(self, formula: Formula) -> Formula:
         """A formula that is in just the same extensions, without what is settled or could never be established.
 
-        It is `TRUE` if the formula holds already, and otherwise has only variables of the subtheories.
+        It is `TRUE` if the formula holds already, and otherwise has only variables of the subtheories, and selectors.
         """
         domains = self.domains
         excludable = self._excludable
@@ -84,7 +89,7 @@ class SimplifiedTheory:
                 if not attainable:
                     return FALSE
                 kept.append(attainable)
-        return self._in_terms_of_selectors(kept) if self.selector_of else tuple(kept)
+        return self._in_terms_of_selectors(kept) if kept and self.selector_of else tuple(kept)
 
     def informed_variables(self) -> set[int]:
         """The variables of which some extension may rule out a value."""
@@ -102,14 +107,19 @@ class SimplifiedTheory:
         """The formula with each literal that a root's extensions differ on replaced by one about their selector."""
         selector_of = self.selector_of
         formula = []
+        taken: dict[int, int] = {}  # by selector: the extensions that meet all the clauses about it alone
         for clause in clauses:
-            if any(variable in selector_of for variable, _ in clause):
-                lits = (selector_of[lit[0]].believing(lit) if lit[0] in selector_of else lit for lit in clause)
-                if (merged := disjunction(lits, self.domains)) is not None:
-                    formula.append(merged)
+            lits = [selector_of[lit[0]].believing(lit) if lit[0] in selector_of else lit for lit in clause]
+            if (merged := disjunction(lits, self.domains)) is None:
+                continue
+            if len(merged) == 1 and merged[0][0] < 0:
+                selector, mask = merged[0]
+                taken[selector] = taken.get(selector, mask) & mask
             else:
-                formula.append(clause)
-        return FALSE if () in formula else tuple(formula)
+                formula.append(merged)
+        if () in formula or 0 in taken.values():
+            return FALSE
+        return (*formula, *((lit,) for lit in taken.items()))
 
     def _replace_roots(self, roots: Sequence[SolvedRoot], in_roots: Container[int]) -> None:
         """Puts what solving has left of the roots' facts and assumptions in their place."""
@@ -118,6 +128,20 @@ class SimplifiedTheory:
         for root in roots:
             self._facts += root.facts
             self._assumptions += root.assumptions
+
+    def _solve_first_layer(self, applicable: Sequence[int]) -> list[int]:
+        """Solves the first layer, given the applicable defaults. Returns the others, with those that it triggers."""
+        theory = self._theory
+        others = []
+        consequents = []
+        for number in applicable:
+            consequent = theory.defaults[number].consequent
+            if consequent[0] in theory.first_layer:
+                consequents.append(consequent)
+            else:
+                others.append(number)
+        self._selectors += solve_first_layer(consequents, self.domains)
+        return others + theory.triggered_by(dict(consequents), self.domains)
 
     def _propagate_hedges(self, hedges: Sequence[Lit]) -> list[int]:
         """Treats the hedged answers among binary facts as facts, if they fit together. Returns the variables narrowed.
@@ -234,9 +258,10 @@ class SimplifiedTheory:
         variable, mask = default.consequent
         domain = self.domains[variable]
         prerequisite = self.prune(default.prerequisite)
-        if not prerequisite and domain & ~mask and self._is_unopposed(default):
+        exceptions = tuple(map(self.prune, default.exceptions))
+        if not prerequisite and exceptions[0] == FALSE and domain & ~mask and self._is_unopposed(default):
             return supernormal((variable, mask & domain), domain)  # which says the same, and suits quicker solvers
-        return Default(prerequisite, tuple(map(self.prune, default.exceptions)), (variable, mask & domain))
+        return Default(prerequisite, exceptions, (variable, mask & domain))
 
     def _remainder(self) -> AnnotatedTheory:
         """The facts, assumptions and defaults that are left for the solvers. The facts' origins are not kept."""
@@ -248,8 +273,19 @@ class SimplifiedTheory:
             key = pruned if self._apply_defaults and origin.rule else number
             defaults[key] = pruned, origin
         facts = self._facts + sorted(self._binary_facts_in_reach)
-        selections = [default for selector in self._selectors for default in selector.defaults()]
-        return AnnotatedTheory([(fact, None) for fact in facts], self._assumptions, [*selections, *defaults.values()])
+        return AnnotatedTheory([(fact, None) for fact in facts], self._assumptions, list(defaults.values()))
+
+    def _add_selections(self, remainder: AnnotatedTheory) -> list[Selector]:
+        """Adds the defaults of each selector that the remainder reads, and returns the other selectors."""
+        if not self._selectors:
+            return []
+        read = {
+            variable for default, _ in remainder.defaults for clause in default.conditions for variable, _ in clause
+        }
+        for selector in self._selectors:
+            if selector.variable in read:
+                remainder.defaults += selector.defaults()
+        return [selector for selector in self._selectors if selector.variable not in read]
 
 
 def _solve_roots(theory: IndexedTheory, answers: Sequence[tuple[Lit, Origin]]) -> list[SolvedRoot]:
