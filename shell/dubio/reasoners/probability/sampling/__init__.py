@@ -1,4 +1,4 @@
 """Approximate inference by sampling. The seed and the amount of work are fixed, so results repeat.
 
-`forward.py`, `rejection.py` and `weighting.py` are the textbook's. `importance.py` and `gibbs.py` serve real use.
+`forward.py`, `rejection.py` and `weighting.py` are the textbook's. `packed_sampler.py` and `gibbs.py` serve real use.
 """

@@ -19,7 +19,7 @@ from dubio.reasoners.probability.arrays import batches, spans
 from dubio.reasoners.probability.engine import Declined, Evidence, Inference, Subnetwork
 from dubio.reasoners.probability.exact.bipartite.network import is_bipartite_noisy_or
 from dubio.reasoners.probability.sampling.coins import Coins
-from dubio.reasoners.probability.sampling.estimate import Estimates
+from dubio.reasoners.probability.sampling.estimate import REPLICATES, Estimates
 from dubio.reasoners.probability.sampling.forward import ForwardSampler
 from dubio.reasoners.probability.sampling.groups import DividedEvidence, EvidenceGroup, GroupSample
 from dubio.reasoners.probability.sampling.importance import guided_sample
@@ -38,9 +38,10 @@ _FEWEST_WORDS, _MOST_WORDS = 128, 2048
 _FILTER_WORDS = 4096
 _SPARE_WORDS = 502  # one less than a prime, so that no two runs shift the coins alike
 _MOST_FILTER_WORK = 12_000  # rows that one run of the filter may make at that length
-_FILTER_BUDGET = 18_000  # rows that all runs on a group may make
+_FILTER_BUDGET = 18_000  # rows that all runs on a group may make, or half those of the whole component
 _MOST_RUNS = 32
-_FEWEST_EFFECTIVE = 500  # samples that the runs must promise, to be worth making
+_FEWEST_EFFECTIVE = 1000  # samples of the filter, below which importance sampling is tried too
+_GUIDED_SHARE = 1 / 8  # of its samples that may be effective, on answers too hard for the filter
 _TRACED_WORDS = 1 << 18  # rows of a group, times the words of survivors that are traced back for each
 _FEWEST_TRACED_WORDS = 384
 
@@ -60,7 +61,9 @@ class PackedSampler(ForwardSampler):
         with collector_paused():
             super().__init__(component)
             self.network = network = PackedNetwork(component, self.cpds)
-        words = _power_of_two(_WORDS_BY_WORK / math.sqrt(sum(map(network.work, self.places))))
+        work = sum(map(network.work, self.places))
+        words = _power_of_two(_WORDS_BY_WORK / math.sqrt(work))
+        self._filter_budget = max(_FILTER_BUDGET, work // 2)
         self.coins = Coins(network.chances, RowAlgebra(min(max(words, _FEWEST_WORDS), _MOST_WORDS)))
         self.without_evidence = _Samples(network, self.coins)
         self.with_evidence = _Samples(network, self.coins, self.without_evidence)
@@ -81,26 +84,30 @@ class PackedSampler(ForwardSampler):
         return list(found.values())
 
     def _sample(self, group: EvidenceGroup) -> GroupSample:
-        tables = any(self.kb.variables[name].table for name in group.variables)
-        filtered = self._filtered(group) if self.filters and not tables else None
-        if filtered and filtered.effective >= self.enough / 6:
-            return filtered
+        """Samples from the filter, or from the far slower importance sampling where that may do better."""
+        hoped_of_guide = _GUIDED_SHARE * REPLICATES * self.affordable(group.variables)
+        filtered = None
+        if self.filters and not any(self.kb.variables[name].table for name in group.variables):
+            filtered = self._filtered(group, min(_FEWEST_EFFECTIVE / 2, hoped_of_guide))
         if filtered is None:
             return guided_sample(self, group, self.coins.algebra.samples)
-        with suppress(Declined):
-            guided = guided_sample(self, group, self.coins.algebra.samples)
-            if guided.effective > filtered.effective:
-                return guided
+        if filtered.effective < min(_FEWEST_EFFECTIVE, hoped_of_guide):
+            with suppress(Declined):
+                guided = guided_sample(self, group, self.coins.algebra.samples)
+                return max(filtered, guided, key=lambda sample: sample.effective)
         return filtered
 
-    def _filtered(self, group: EvidenceGroup) -> GroupSample | None:
-        """Samples from as many runs of the filter as are needed and affordable, or None if those cannot be trusted."""
+    def _filtered(self, group: EvidenceGroup, fewest: float) -> GroupSample | None:
+        """Samples from as many runs of the filter as are needed and affordable.
+
+        None if the first run promises fewer than `fewest` effective samples in all, or if a rare cause may be missed.
+        """
         plan = RejectionFilter(self.network, group)
         work = sum(map(self.network.work, group.variables))
         coins = self._coins_for_filter(work)
         first = FilterRun(plan, coins)
-        affordable = min(max(_FILTER_BUDGET // work, 1), _MOST_RUNS)
-        if affordable * first.effective < _FEWEST_EFFECTIVE:
+        affordable = min(max(self._filter_budget // work, 1), _MOST_RUNS)
+        if affordable * first.effective < fewest:
             return None
         runs = min(math.ceil(self.enough / first.effective), affordable)
         samples = coins.algebra.samples
