@@ -97,7 +97,8 @@ def test_a_cause_too_rare_to_sample_is_found_behind_many_mild_findings():
     assert truth.marginals(["cause"])[0][YES] > 0.9 and misses(found, truth, ["cause"]).max() < 2
 
 
-def test_a_conclusion_too_rare_to_sample_is_found_by_its_signs():
+def test_a_conclusion_too_rare_to_sample_is_found_by_its_signs(monkeypatch):
+    monkeypatch.setattr(PackedSampler, "most_worlds", 0)
     premises = [yes_no(f"q{n}", 0.02) for n in range(4)]
     fault, signs = yes_no("h", 0, hypothesis=True), [yes_no(f"s{n}", 0.1) for n in range(8)]
     rules = [Rule("", all_of(*(premise.literal() for premise in premises)), fault.literal(), 0.9)]

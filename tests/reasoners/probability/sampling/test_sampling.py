@@ -57,10 +57,10 @@ def test_forward_samples_follow_the_joint_distribution():
         assert not counts[table == 0].any()
 
 
-GUIDED = [{"filters": False}, {"filters": False, "most_rows": 1}]
+AUTO = [{"most_worlds": 0}, {"most_worlds": 0, "filters": False}, {"most_worlds": 0, "filters": False, "most_rows": 1}]
 
 
-@pytest.mark.parametrize(("method", "settings"), [(method, {}) for method in METHODS] + [("auto", s) for s in GUIDED])
+@pytest.mark.parametrize(("method", "settings"), [(method, {}) for method in METHODS] + [("auto", s) for s in AUTO])
 def test_bars_cover_the_truth_and_are_not_idly_wide(method, settings):
     ratios, widths = [], []
     for kb, truth in possible_cases(50):
@@ -160,17 +160,18 @@ def test_no_hit_is_not_called_impossible(method):
         sample(as_base([1e-9], [(0, [0], [0.9])]), {"f0": PRESENT}, method)
 
 
-def test_evidence_is_called_impossible_only_where_it_is():
+@pytest.mark.parametrize("worlds", [0, 4096])
+def test_evidence_is_called_impossible_only_where_it_is(worlds):
     proved = []
     for seed in range(80):
         rng = random.Random(seed)
         kb = random_base(rng, size=5)
         truth = Enumeration(kb, random_answers(rng, kb, 4, hedged=0))
         if truth.possible:
-            sample(kb, truth.evidence)
+            sample(kb, truth.evidence, most_worlds=worlds)
         else:
             with pytest.raises((ZeroProbability, Declined)) as caught:
-                sample(kb, truth.evidence)
+                sample(kb, truth.evidence, most_worlds=worlds)
             proved.append(caught.type is ZeroProbability)
     assert len(proved) > 10 and np.mean(proved) > 0.8
 

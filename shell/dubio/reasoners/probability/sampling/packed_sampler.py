@@ -1,7 +1,8 @@
 """The sampler for a network of any shape. It keeps its samples as packed bits, and redraws only what an answer reaches.
 
-The ancestors of the evidence are sampled group by group: by `rejection_filter.py` where that does well enough, and
-otherwise by `importance.py`. All other variables follow from them, by forward sampling with coins that never change.
+The ancestors of the evidence are sampled group by group: by `small_groups.py` if they are few, by `rejection_filter.py`
+where that does well enough, and otherwise by `importance.py`. All other variables follow from them, by forward
+sampling with coins that never change.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from dubio.reasoners.probability.arrays import batches, spans
 from dubio.reasoners.probability.engine import Declined, Evidence, Inference, Subnetwork
 from dubio.reasoners.probability.exact.bipartite.network import is_bipartite_noisy_or
 from dubio.reasoners.probability.sampling.coins import Coins
-from dubio.reasoners.probability.sampling.estimate import REPLICATES, Estimates
+from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, Estimates
 from dubio.reasoners.probability.sampling.forward import ForwardSampler
 from dubio.reasoners.probability.sampling.groups import DividedEvidence, EvidenceGroup, GroupSample
 from dubio.reasoners.probability.sampling.importance import guided_sample
@@ -28,6 +29,7 @@ from dubio.reasoners.probability.sampling.packed_information import MOST_WORDS, 
 from dubio.reasoners.probability.sampling.packed_network import PackedNetwork, PackedValues
 from dubio.reasoners.probability.sampling.rare_causes import may_miss_a_cause
 from dubio.reasoners.probability.sampling.rejection_filter import FilterRun, RejectionFilter, pooled
+from dubio.reasoners.probability.sampling.small_groups import enumerated_sample, uncertain_sizes
 from dubio.support.gc import collector_paused
 from dubio.support.graphs import reachable
 
@@ -50,6 +52,7 @@ class PackedSampler(ForwardSampler):
     """Holds the coins, the latest samples with and without evidence, and the samples of the latest groups."""
 
     enough: ClassVar[float] = 7000  # effective samples, for bars within 0.02
+    most_worlds: ClassVar[int] = 4096  # joint values of a group that is enumerated
     filters: ClassVar[bool] = True  # whether the filter is tried before importance sampling
 
     @classmethod
@@ -84,7 +87,10 @@ class PackedSampler(ForwardSampler):
         return list(found.values())
 
     def _sample(self, group: EvidenceGroup) -> GroupSample:
-        """Samples from the filter, or from the far slower importance sampling where that may do better."""
+        """Exact draws of a small group; else the filter's, or slow importance sampling's where that may do better."""
+        if math.prod(uncertain_sizes(self.kb, group).values()) <= self.most_worlds:
+            rng = np.random.default_rng([SEED, self.places[group.variables[-1]]])
+            return enumerated_sample(self.kb, group, self.coins.algebra.samples, rng)
         hoped_of_guide = _GUIDED_SHARE * REPLICATES * self.affordable(group.variables)
         filtered = None
         if self.filters and not any(self.kb.variables[name].table for name in group.variables):
