@@ -3,6 +3,7 @@
 import asyncio
 import fcntl
 import gc
+import io
 import os
 import pty
 import select
@@ -13,20 +14,25 @@ import sys
 import tempfile
 import termios
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from dubio.cli.main import COLLECT_AFTER
+from dubio.cli.plain.prompts import put_prompt, say_beliefs
 from dubio.consultation.consultation import Consultation
+from dubio.consultation.dialogue import Dialogue
 from dubio.consultation.saver import Opened, Saver
 from dubio.consultation.saving import ConsultationFile
 from dubio.formats.loading import load
 from dubio.tui.app import DubioApp
+from tests import layered_bases
 from tests.benchmarks import noisy_or
 from tests.benchmarks.harness import Result
 
 DUBIO = str(Path(sys.executable).with_name("dubio"))
 NUMPY = [sys.executable, "-c", "import numpy"]
 ROUNDS, KEYS, SEED = 7, 12, 11
+LAYERED_SEEDS = (2001, 2002, 2003)
 
 
 def run(scale):
@@ -35,6 +41,7 @@ def run(scale):
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         yield from start_up()
         yield from large_base(Path(folder), scale)
+        yield from layered(Path(folder))
 
 
 def start_up():
@@ -92,15 +99,49 @@ def large_base(folder, scale):
         yield Result(title, statistics.median(seconds), remark=f"median of {KEYS}; worst {max(seconds) * 1e3:.0f} ms")
 
 
-async def answer_questions(file):
+def layered(folder):
+    """A step on mixed layered rules, with what the table, the report and saving add to the reasoning."""
+    gc.set_threshold(COLLECT_AFTER)
+    for rules in (300, 3000, 30000):
+        screen, plain = [], []
+        for seed in LAYERED_SEEDS:
+            path = folder / "layered.yaml"
+            path.write_text(layered_bases.generate("mixed", rules, seed))
+            screen.append(statistics.median(waits[2] for waits in asyncio.run(answer_questions(opened(path), 4))))
+            plain.append(statistics.median(plain_steps(opened(path), 4)))
+        for work, seconds in (("on the screen, until every column is filled", screen), ("in `--plain`", plain)):
+            remark = f"median of {len(seconds)} seeds; worst {max(seconds) * 1e3:.0f} ms"
+            yield Result(f"A step on {rules:,} mixed rules {work}", statistics.median(seconds), remark=remark)
+
+
+def opened(path):
+    return ConsultationFile(Consultation(load(path)), str(path))
+
+
+def plain_steps(file, count):
+    dialogue, waits = Dialogue(file.consultation), []
+    with redirect_stdout(io.StringIO()):
+        for step in range(count + 1):
+            began = time.perf_counter()
+            file.save()
+            say_beliefs(file.consultation.snapshot)
+            put_prompt(dialogue)
+            waits.append(time.perf_counter() - began)
+            variable = file.consultation.kb.variables[file.consultation.questions()[0].variable]
+            file.consultation.answer(variable.name, variable.values[1 if step % 4 else 0])
+    return waits[1:]  # the first compiles the reasoners
+
+
+async def answer_questions(file, count=KEYS):
     app, waits = DubioApp(Opened(Saver(file), []), None), []
     async with app.run_test(size=(80, 24)):
         screen = app.screen
         await moments(lambda: screen.controller.feed.finished and screen.card.is_current)
         await asyncio.to_thread(file.prepare)
-        for step in range(KEYS):
+        for step in range(count):
+            screen.action_go_on()  # past any verdict
             await asyncio.sleep(0.8)  # a person reads the question
-            waits.append(await press(app, "n" if step % 4 else "y"))
+            waits.append(await press(app, screen.card.prompt.keys[1 if step % 4 else 0]))
     return waits
 
 

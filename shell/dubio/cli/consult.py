@@ -1,5 +1,7 @@
 """`dubio consult`: holds a consultation, on the screen or line by line."""
 
+import atexit
+import gc
 import os
 import sys
 import threading
@@ -85,6 +87,7 @@ def command(
             saver.save()  # a failure is no reason to stop: these may be the very answers that a full disk refused
         return Opened(saver, remarks)
 
+    atexit.register(gc.freeze)  # or Python would spend a second collecting a large base, just before it ends
     new_files = [_checked_as_new(save)] if save else []
     if resume and source:
         raise click.UsageError("--resume takes no KB; to resume a certain consultation, name its file alone")

@@ -20,7 +20,7 @@ from dubio.model.errors import InputError
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import DenseTable, RowTable
 
-LARGE = 100_000  # variables, rules and numbers in tables, past which writing a base out takes seconds
+LARGE = 10_000  # variables, rules and numbers in tables, past which writing a base out holds up the first save
 
 
 @dataclass(frozen=True)

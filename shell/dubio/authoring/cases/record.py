@@ -120,6 +120,9 @@ def _expectation_of_truth(snapshot: Snapshot, faults: Sequence[TrueFault]) -> Ex
     report = full_report(snapshot, patience=PATIENCE)
     possible = {(fault.variable, fault.value) for fault in KnownFaults(kb, report.prior_marginals).listed}
     rivals = (row.key for row in report.rows if row.key not in true)
+    if reasoner != "bayes" and true:  # the certainty factors of rivals do not fall as the leader's rises
+        named = {(found.variable.name, found.value) for found in snapshot.conclusion().found}
+        rivals = (key for key in rivals if key in named)
     false = ((name, value) for name, value in rivals if (name, kb.variables[name].value_name(value)) in possible)
     bounds = dict.fromkeys(true, (threshold, 1.0)) | dict.fromkeys(islice(false, _MOST_EXPECTED), (lowest, threshold))
     return Expectation({reasoner: {kb.variables[name].literal(value): pair for (name, value), pair in bounds.items()}})

@@ -45,8 +45,9 @@ from dubio.support.pasting import reads_as_text
 
 # The first words of the lines that are commands.
 _COMMANDS = (
-    "answers", "check", "close", "export", "find", "fixed", "from", "help", "how", "lead", "more", "next", "note",
-    "quit", "reasoners", "reopen", "repairs", "retract", "test", "ticket", "tree", "tried", "undo", "why",
+    "answers", "check", "close", "disagreements", "export", "find", "fixed", "from", "help", "how", "lead", "more",
+    "next", "note", "quit", "reasoners", "reopen", "repairs", "retract", "test", "ticket", "tree", "tried", "undo",
+    "why",
 )  # fmt: skip
 
 

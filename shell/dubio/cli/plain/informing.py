@@ -12,6 +12,7 @@ from dubio.consultation.panel import Panel
 from dubio.consultation.runner import PATIENCE
 from dubio.consultation.saving import CASE_SUFFIXES, ConsultationFile
 from dubio.consultation.snapshot import Snapshot
+from dubio.disagreement.telling import statements
 from dubio.model.variables import Variable
 from dubio.reasoners.implied import settled_by
 from dubio.report.closure import kept_sentence
@@ -26,7 +27,7 @@ from dubio.report.why import why_document
 
 HELP = """Type an answer, or u if it is unknown. Hedge it like this: yes@0.8 or yes@probably. Or type one of:
 NAME=VALUE, to give or change any answer; find WORDS, for a NAME; answers; retract NAME; undo;
-why; how NAME; more; lead REASONER; reasoners; close FAULT; export FILE.md; help; quit."""
+why; how NAME; disagreements; more; lead REASONER; reasoners; close FAULT; export FILE.md; help; quit."""
 LOG_HELP = "Paste a log, or type from FILE, to answer what it shows."
 REPAIR_HELP = "Type repairs to list them. After one, type tried FAULT if it is still broken, or fixed FAULT."
 DECISION_HELP = "Type tree for the decision tree."
@@ -66,6 +67,8 @@ def inform(file: ConsultationFile, command: str | None, argument: str, asked: Va
             show(row_document(snapshot, full_report(snapshot, patience=PATIENCE).table_rows[0], PATIENCE))
         case "tree":
             show(decision_tree(snapshot))
+        case "disagreements":
+            say("\n".join(statements(full_report(snapshot, patience=PATIENCE).disagreements)) or "There are none.")
         case "find":
             lines = [_found_line(snapshot, found) for found in lookup_for(kb).find(argument)[:_MOST_FOUND]]
             say("\n".join(lines) or "Nothing matches.")

@@ -23,6 +23,7 @@ from dubio.consultation.panel import Panel
 from dubio.consultation.runner import PATIENCE
 from dubio.consultation.snapshot import Snapshot
 from dubio.consultation.stopping import StopReason
+from dubio.disagreement.find import mark
 from dubio.model.variables import Variable
 from dubio.report.closure import closure_details, closure_headline
 from dubio.report.decisions import against_the_likeliest, utility_texts
@@ -30,6 +31,8 @@ from dubio.report.logs import conflict_choices, conflict_sentence
 from dubio.report.table import full_report
 from dubio.report.verdict import advice_sentences, doubt_sentence, lead_title, ruled_out_sentence
 from dubio.support.wording import introduced, listing
+
+_FEW_RULES = 250  # with more, finding the cause of a disagreement can take longer than the step itself
 
 
 def put_prompt(dialogue: Dialogue) -> Prompt:
@@ -126,8 +129,9 @@ def say_beliefs(snapshot: Snapshot) -> None:
         cells = [(column.title.lower(), row.cells[column.name].text) for column in columns]
         beliefs = ", ".join(f"{title} {text}" for title, text in cells if text)
         say(f"{row.label}: {beliefs}." if beliefs else f"{row.label}.")
-    if report.disagreements:
-        say(report.disagreements[0].sentence)
+    for worst in mark(snapshot, report.outcomes)[:1]:
+        is_quick = len(snapshot.kb.rules) <= _FEW_RULES
+        say(worst.sentence if is_quick else f"{worst.claim}. Type disagreements for why.")
     for name, problem in report.problems.items():
         say(f"{snapshot.panel.columns[name].title}: {problem}")
         if problem.withdraw:

@@ -23,7 +23,8 @@ from dubio.tui.consult.report_feed import GRACE, ReportFeed
 from dubio.tui.consult.saving import Autosave
 from dubio.tui.worker import describe_error, waiting_text, worker_for
 
-_HEAD_START = 1.5  # seconds for which the first question may have the processor, before the other reasoners compile
+# Seconds for which the next question may have the processor to itself, before the other reasoners start.
+_FIRST_HEAD_START, _HEAD_START = 1.5, 0.75
 
 
 class Display(Protocol):
@@ -72,7 +73,7 @@ class Controller:
         self._separating = worker_for(owner)
         self._has_reasoned = False
         self._reasoning_since = time.monotonic()
-        self._feed_waits = False  # whether the first ranking still has its head start
+        self._feed_waits = False  # whether the ranking still has its head start
         self.remarks = list(remarks)  # the latest first; they last until the answers change
         self.outlook: Outlook | None = None  # None while the questions are being ranked
         self.report: Report | None = None  # the one on show, which may still be on earlier answers
@@ -132,14 +133,12 @@ class Controller:
         snapshot = self.snapshot
         self.outlook = None
         self._reasoning_since = time.monotonic()
-        self._feed_waits = not self._has_reasoned
+        work, head_start = (outlook_of, _HEAD_START) if self._has_reasoned else (_first_outlook, _FIRST_HEAD_START)
         self._has_reasoned = True
-        work = _first_outlook if self._feed_waits else outlook_of
+        self._feed_waits = True
+        self.feed.stop()
         self._ranking.submit(partial(work, snapshot), self._take_outlook, self._display.show_no_outlook)
-        if self._feed_waits:
-            self._owner.set_timer(_HEAD_START, self._release_feed)
-        else:
-            self.feed.start(snapshot)
+        self._owner.set_timer(head_start, partial(self._release_feed, snapshot))
         self._owner.set_timer(GRACE, partial(self._show_wait, snapshot))
         self._display.show_answers()
 
@@ -171,11 +170,11 @@ class Controller:
     def _take_outlook(self, outlook: Outlook) -> None:
         self.outlook = outlook
         self._display.show_outlook(outlook)
-        self._release_feed()
+        self._release_feed(outlook.snapshot)
         self._owner.call_after_refresh(self._start_chores)
 
-    def _release_feed(self) -> None:
-        if self._feed_waits:
+    def _release_feed(self, snapshot: Snapshot) -> None:
+        if self._feed_waits and snapshot is self.snapshot:
             self._feed_waits = False
             self.feed.start(self.snapshot)
 

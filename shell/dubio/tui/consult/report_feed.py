@@ -39,13 +39,20 @@ class ReportFeed:
         self._disagreements = worker_for(owner)
         self._report: Report | None = None  # with the outcomes so far
         self._in_grace = False  # whether a report that lacks some outcome is still held back
-        self.finished = False  # whether the complete report and its disagreements have been handed over
+        self._handed_over = False  # whether the complete report and its disagreements have been
+        self._causes = worker_for(owner)
+        self._sought: Sequence[Disagreement] = ()  # those whose causes were last asked for
+
+    @property
+    def finished(self) -> bool:
+        """Whether all has been handed over: the complete report, its disagreements, and the causes asked for."""
+        return self._handed_over and not self._causes.pending
 
     @property
     def is_working(self) -> bool:
         """Whether some outcome, the rows or the disagreements are still to come."""
         awaits_outcome = self._report is not None and not self._report.complete
-        return awaits_outcome or self._rows.pending or self._disagreements.pending
+        return awaits_outcome or self._rows.pending or self._disagreements.pending or self._causes.pending
 
     def start(self, snapshot: Snapshot) -> None:
         """Drops whatever is under way, and begins the report on this snapshot's hypotheses."""
@@ -54,7 +61,7 @@ class ReportFeed:
             self._disagreements = worker_for(self._owner)  # the old one may be waiting for a reasoner that hangs
         self._report = Report(snapshot, {}, snapshot.kb.hypotheses, advises=True)
         self._in_grace = True
-        self.finished = False
+        self._sought = ()
         self._owner.set_timer(GRACE, partial(self._end_grace, snapshot))
         columns = snapshot.panel.columns.values()
         self._runner.start(columns, lambda column: snapshot.outcome(column.name), self._add, self._on_error)
@@ -62,9 +69,19 @@ class ReportFeed:
     def stop(self) -> None:
         if self._report:
             self._report.outdated.set()
+        self._handed_over = False
+        self._in_grace = False
         self._runner.cancel()
         self._rows.cancel()
         self._disagreements.cancel()
+        self._causes.cancel()
+
+    def explain(self, disagreements: Sequence[Disagreement], then: Callable[[], object]) -> None:
+        """Seeks the causes that these still lack, in the background. Only those on show are worth the reasoning."""
+        lacking = [found for found in disagreements if not found.explained]
+        if lacking and lacking != self._sought and self._handed_over:
+            self._sought = lacking
+            self._causes.submit(lambda: [found.causes for found in lacking], lambda _: then(), self._on_error)
 
     def _add(self, column: Column, outcome: Outcome) -> None:
         assert self._report is not None
@@ -82,18 +99,8 @@ class ReportFeed:
 
     def _hand_over(self, report: Report) -> None:
         self._on_report(report)
-        self._disagreements.submit(lambda: report.disagreements, lambda _: self._explain(report), self._on_error)
-
-    def _explain(self, report: Report) -> None:
-        """Hands over the marks, and goes on to find the causes of all but the first, which has its own already."""
-        if len(report.disagreements) < 2 or not report.complete:
-            self._finish(report)
-            return
-        self._on_disagreements(report.disagreements)
-        self._disagreements.submit(
-            lambda: [found.causes for found in report.disagreements], lambda _: self._finish(report), self._on_error
-        )
+        self._disagreements.submit(lambda: report.disagreements, lambda _: self._finish(report), self._on_error)
 
     def _finish(self, report: Report) -> None:
-        self.finished = report.complete
+        self._handed_over = report.complete
         self._on_disagreements(report.disagreements)

@@ -189,6 +189,7 @@ class ConsultationScreen(Screen[None]):
         self._show_title()
         notes = list(status.notes(self.controller, self.card, self.table, self.app.size.height))
         self.notes.show(notes, crowded=self.card.prompt.is_verdict)
+        self.controller.feed.explain(status.disputes(self.table, self.app.size.height), self.show_status)
         self._keep_leaders_in_sight()
 
     def uncover(self) -> None:

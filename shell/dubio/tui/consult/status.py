@@ -1,10 +1,11 @@
 """What the consultation's title bar, notes and key bar say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from textual.widget import Widget
 
 from dubio.consultation.snapshot import step_number
+from dubio.disagreement.find import Disagreement
 from dubio.disagreement.telling import statements
 from dubio.tui.consult.card import Card
 from dubio.tui.consult.controller import Controller
@@ -48,21 +49,26 @@ def notes(controller: Controller, card: Card, table: HypothesesTable, terminal_h
             yield Note(f"! {text}{way_out}", "warning")
     if controller.outlook and controller.outlook.caution:
         yield Note(controller.outlook.caution, "warning")
-    disputes = _disputes(table, _MOST_DISPUTES if terminal_height >= _ROOMY else 1)
-    yield from (Note(f"≠ {text}", "warning") for text in disputes[:1])
+    told = _told(disputes(table, terminal_height))
+    yield from (Note(f"≠ {text}", "warning") for text in told[:1])
     yield from map(Note, report.notes[len(report.problems) :])
-    yield from (Note(f"≠ {text}") for text in disputes[1:])
+    yield from (Note(f"≠ {text}") for text in told[1:])
 
 
-def _disputes(table: HypothesesTable, most: int) -> list[str]:
-    """The selected row's disagreement and then the worst others, `most` in all, with each cause stated once."""
+def disputes(table: HypothesesTable, terminal_height: int) -> list[Disagreement]:
+    """Those that the notes tell of: the selected row's disagreement and, where there is room, the worst others."""
     first = table.disagreement
     if first is None:
         return []
-    if not first.explained:  # drawing does no reasoning
-        return [f"{first.claim}."]
-    others = [other for other in table.disagreements[:most] if other is not first and other.explained]
-    return statements([first, *others][:most])
+    most = _MOST_DISPUTES if terminal_height >= _ROOMY else 1
+    return [first, *(other for other in table.disagreements[:most] if other is not first)][:most]
+
+
+def _told(disagreements: Sequence[Disagreement]) -> list[str]:
+    """Each cause, stated once. Drawing does no reasoning, so until the first has its cause, its claim stands alone."""
+    if disagreements and not disagreements[0].explained:
+        return [f"{disagreements[0].claim}."]
+    return statements(found for found in disagreements if found.explained)
 
 
 def hints(controller: Controller, focused: Widget | None) -> list[Hint]:
