@@ -1,8 +1,8 @@
 """The docs' examples, run page by page in a folder of their own.
 
 A YAML block whose first line is `# NAME.yaml` is saved under that name. A whole rule file must pass its cases.
-In a console block, each shown line must be printed, in order; `...` stands for anything. In a Python block, the
-comments that follow a `print` are its output.
+In a console block, each shown line must be printed, in order; `...` stands for anything, and `cat` makes the file
+that it shows. In a Python block, the comments that follow a `print` are its output.
 """
 
 import re
@@ -29,6 +29,8 @@ def run_yaml(text):
 
 
 def run_console(text):
+    for name, content in re.findall(r"(?m)^\$ cat (\S+)\n((?:(?!\$ ).*\n)*)", text):
+        Path(name).write_text(content)
     for command, shown in re.findall(r"(?m)^\$ dubio (.*)\n((?:(?!\$ ).*\n)*)", text):
         result = CliRunner().invoke(main, shlex.split(command, comments=True), catch_exceptions=False)
         assert result.exit_code != 2 or shown, result.output
@@ -55,7 +57,7 @@ def test_the_examples_work_and_the_links_lead_somewhere(page, tmp_path, monkeypa
             run_yaml(block)
         elif language == "python":
             run_python(block, names, capsys)
-        elif block.startswith("$ dubio"):
+        elif block.startswith(("$ dubio", "$ cat")):
             run_console(block)
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
