@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from dubio.cli.main import main
+from tests.publishing.pages import PageData
 
 BASE = """
 variables:
@@ -29,6 +30,7 @@ def base(tmp_path):
 def test_the_page_names_the_base_but_not_its_folder_or_its_cases(base, tmp_path):
     result = publish(base, "-o", tmp_path / "page.html", "--reasoner", "cf")
     html = (tmp_path / "page.html").read_text("utf-8")
+    html += PageData(html).text
     assert "4 states" in result.output
     assert "Every drawn case reaches its end" in result.output
     assert "dubio consult 'my flu.yaml' --reasoner cf" in html

@@ -1,7 +1,9 @@
 """Making pages, reading their data as the script does, and drawing cases to take through them."""
 
+import base64
 import json
 import re
+import zlib
 
 import numpy as np
 
@@ -24,7 +26,8 @@ def published(kb, states=None, jobs=1, **options):
 
 class PageData:
     def __init__(self, html):
-        data = json.loads(re.search(r'(?s)<script id="data"[^>]*>(.*?)</script>', html)[1])
+        self.text = zlib.decompress(base64.b64decode(re.search(r'<script id="data"[^>]*>([^<]*)', html)[1])).decode()
+        data = json.loads(self.text)
         self.exits, self._states, self._pool = data["exits"], data["states"], data["pool"]
 
     def state(self, number):

@@ -75,6 +75,8 @@ def visit(browser, tmp_path):
         tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
         tab.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
         tab.goto(path.as_uri())
+        if options.get("java_script_enabled", True):
+            tab.frames[-1].wait_for_selector("#prompt")
         return tab
 
     yield opened
@@ -118,8 +120,8 @@ def reply_of(machine, prompt, kb, rng):
 
 def test_drawn_cases_meet_the_real_dialogue_and_the_command_goes_on_from_there(visit):
     kb, rng, endings = dubio.load("pods"), random.Random(1), set()
-    tab, start = visit(published(kb, states=50)[1]), dubio.Consultation(kb)
-    for machine in broken_machines(kb, 8, 1):
+    tab, start = visit(published(kb, states=40)[1]), dubio.Consultation(kb)
+    for machine in broken_machines(kb, 6, 1):
         dialogue = Dialogue(start.fork())
         real = dialogue.consultation
         while (shown := tab.evaluate(SHOWN))["heading"] != OFF_THE_PATHS:

@@ -19,12 +19,12 @@ from dubio.report.repairs import still_broken
 UNKNOWN_SHARE = 0.05  # of the questions, those that are answered "don't know"
 MOST_STEPS = 5  # of time
 # Users also do what no drawn case does. These weights put such replies on the page where many users pass.
-_SLIP = 0.005  # shared among all the answers to a question
+_SLIP = 0.001  # shared among all the answers to a question
 _OTHER_CHOICE = 0.2  # shared among a decision's choices
-_CORRECTION = 0.05  # shared among the other answers to a question that is checked again
+_CORRECTION = 0.02  # shared among the other answers to a question that is checked again
 _NEXT_STEP = 0.5
 # A user whose repair has failed has had some advice, and off the paths gets the list of the other repairs.
-_AFTER_FAILURE = 0.1
+_AFTER_FAILURE = 0.05
 
 # The names of moves, by which the page's script looks up where each leads. An answer's name is its `values_key`.
 UNKNOWN_KEY = "unknown"

@@ -1,9 +1,8 @@
 // Walks the states that `dubio publish` has worked out, and draws the records of content.py. It does no reasoning.
 // Users' text only ever becomes a text node.
-"use strict";
 
 const source = document.getElementById("data");
-const { about: aboutPlace, states, exits, pool } = JSON.parse(source.textContent);
+const { about: aboutPlace, states, exits, pool } = await inflated(source.textContent);
 const about = unpack(aboutPlace);
 const CHECK_PREFIX = "check ";
 const SHORT_LABEL = 14; // characters; two such choices stand side by side
@@ -13,6 +12,12 @@ const SHORT_LABEL = 14; // characters; two such choices stand side by side
 let trail = history.state?.edition === source.dataset.edition ? history.state.trail : [];
 
 // The data
+
+/** The value of some JSON that was packed with zlib and Base64. */
+function inflated(text) {
+  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+}
 
 /** The value at a place in the pool, with all its parts. */
 function unpack(place) {

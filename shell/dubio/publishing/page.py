@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 import json
+import zlib
 from collections.abc import Sequence
 from importlib import resources
 from string import Template
@@ -32,8 +33,7 @@ def page_html(start: Snapshot, paths: Paths, command: Sequence[str]) -> str:
         "exits": [{exit.key: numbers[exit.to] for exit in state.exits if exit.to.is_worked} for state in states],
         "pool": pool.entries,
     }
-    # Without a `<`, no text can end the element that holds the data.
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    text = base64.b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
     style, script = _resource("page.css"), _resource("page.js")
     return Template(_resource("page.html")).substitute(
         title=html.escape(printable(kb.title)),
@@ -51,4 +51,4 @@ def _resource(name: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return base64.b64encode(hashlib.sha256(text.encode(errors="backslashreplace")).digest()).decode()
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
