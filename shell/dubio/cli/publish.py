@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Write the dialogue as one web page that works offline.
 
-    The likeliest paths are worked out in advance, which may take two minutes. Off them, the page gives the command
+    The likeliest paths are worked out in advance, which may take a few minutes. Off them, the page gives the command
     that goes on.
 
     \b

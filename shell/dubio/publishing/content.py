@@ -10,7 +10,7 @@ from dataclasses import replace
 from dubio.consultation.acting.repairs import Fault, mended_by, ranked_faults
 from dubio.consultation.conclusion import Conclusion
 from dubio.consultation.dialogue import Ask, Decide, OfferWaysOut, Prompt, TryRepair
-from dubio.consultation.runner import PATIENCE, TimedOut
+from dubio.consultation.runner import TimedOut
 from dubio.consultation.snapshot import Snapshot, step_number
 from dubio.model.answers import Answer
 from dubio.model.assignments import format_assignment
@@ -40,8 +40,11 @@ _MOST_REPAIRS = 5
 _BAR_STEPS = 20
 
 
-def state_content(snapshot: Snapshot, prompt: Prompt, moves: Sequence[Move]) -> Content:
-    """The prompt that is due, with the verdict so far and the table of hypotheses."""
+def state_content(snapshot: Snapshot, prompt: Prompt, moves: Sequence[Move], patience: float | None) -> Content:
+    """The prompt that is due, with the verdict so far and the table of hypotheses.
+
+    Raises `InputError` if a reasoner takes more than `patience` seconds.
+    """
     conclusion = snapshot.conclusion()
     return {
         "status": conclusion.status,
@@ -49,7 +52,7 @@ def state_content(snapshot: Snapshot, prompt: Prompt, moves: Sequence[Move]) -> 
         "prompt": _prompt(snapshot, prompt, moves),
         "repairs": _other_repairs(snapshot, prompt),
         "doubt": _doubt(snapshot, conclusion.doubtful) if conclusion.doubtful else None,
-        "table": None if conclusion.fixed else _table(snapshot),
+        "table": None if conclusion.fixed else _table(snapshot, patience),
         "step": f"Step {step_number(snapshot)}" if snapshot.kb.temporal else "",
     }
 
@@ -211,8 +214,8 @@ def _assignment(variable: Variable, answer: Answer) -> Content:
 # The table
 
 
-def _table(snapshot: Snapshot) -> Content | None:
-    report = full_report(snapshot, patience=PATIENCE)
+def _table(snapshot: Snapshot, patience: float | None) -> Content | None:
+    report = full_report(snapshot, patience=patience)
     for name, problem in report.problems.items():
         if isinstance(problem, TimedOut):  # it would hold up every state, and the page would depend on the machine
             raise InputError(f"the reasoner '{name}' is too slow for a page; name the others with --reasoner")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dubio.consultation.consultation import Consultation
 from dubio.consultation.dialogue import Ask, Dialogue, appraise
+from dubio.consultation.runner import PATIENCE
 from dubio.model.rulebase import RuleBase
 from dubio.publishing.chances import Chances
 from dubio.publishing.content import Content, state_content
@@ -15,6 +16,7 @@ from dubio.publishing.positions import OrderedAnswers, Position, StageEnd
 from dubio.support.processes import map_in_processes, packed
 
 _MOST_STAGES = 64  # kept compiled
+_TIMED_VISITS = 30  # a slow reasoner shows itself early, and to time one takes two threads
 _FEWEST_SHARED = 32  # positions; fewer are not worth the start of other processes
 
 
@@ -44,6 +46,7 @@ class Visitor:
 
     def __init__(self, setup: PageSetup, jobs: int = 1) -> None:
         self._setup = setup
+        self._visits = 0
         self._jobs = jobs  # 0 for one a core
         self._first = setup.consultation()
         self._chances = Chances(self._first.panel)
@@ -56,7 +59,9 @@ class Visitor:
         prompt = Dialogue(consultation).prompt(appraise(snapshot))
         moves = Moves(position, consultation, self._chances).at(prompt)
         work = work_of(snapshot, self._first.kb, len(moves))
-        return Visit(state_content(snapshot, prompt, moves), moves, not isinstance(prompt, Ask), work)
+        self._visits += 1
+        content = state_content(snapshot, prompt, moves, PATIENCE if self._visits <= _TIMED_VISITS else None)
+        return Visit(content, moves, not isinstance(prompt, Ask), work)
 
     def visit_all(self, positions: Sequence[Position]) -> Iterator[Visit]:
         if self._jobs == 1 or len(positions) < _FEWEST_SHARED:
