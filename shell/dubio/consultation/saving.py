@@ -74,7 +74,7 @@ class ConsultationFile:
         content = self._content()
         private = not is_shared(self.path)
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
             with locked(self.path.parent):  # or two consultations might both find the file unchanged
                 if self.path.exists() and self.path.read_bytes() != self.on_disk:
                     self.path = self.path.with_name(self._new_path().name)
