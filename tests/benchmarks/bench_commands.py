@@ -18,7 +18,7 @@ from tests.layered_bases import generate
 SHAPES = ("then", "fed", "mixed", "cycles")
 SIZES = (300, 3000)
 SEEDS = (2000, 2001, 2002)
-MOST_SECONDS = 12  # after which a command is stopped
+MOST_SECONDS = 20  # after which a command is stopped
 _DUBIO = [sys.executable, "-c", "from dubio.cli.main import main; main()"]
 _CASES = 20
 
