@@ -6,6 +6,7 @@ from dubio.consultation.runner import run_within
 from dubio.consultation.snapshot import Snapshot
 from dubio.model.document import Block, Document, Heading, Paragraph
 from dubio.reasoners.problem import Problem
+from dubio.report.board.sections import probability_section
 from dubio.report.fit import fit_blocks
 from dubio.report.query_labels import hypothesis_value
 from dubio.report.table import SOMETHING_ELSE, ReportRow, full_label, full_report
@@ -18,10 +19,16 @@ def how_document(snapshot: Snapshot, name: str, value: int, patience: float | No
     """
     blocks: list[Block] = list(fit_blocks(snapshot, name, value))
     for reasoner, column in snapshot.panel.columns.items():
-        account = run_within(column, partial(snapshot.explain, reasoner, name, value), patience)
+        account = run_within(column, partial(_account, snapshot, reasoner, name, value), patience)
         blocks.append(Heading(column.title))
         blocks += [Paragraph(str(account))] if isinstance(account, Problem) else account
     return Document(f"How: {full_label(snapshot.kb, name, value)}", blocks)
+
+
+def _account(snapshot: Snapshot, reasoner: str, name: str, value: int) -> list[Block]:
+    """A reasoner's own account, followed for the probability model by its arithmetic."""
+    account = list(snapshot.explain(reasoner, name, value))
+    return account + probability_section(snapshot, name, value) if reasoner == "bayes" else account
 
 
 def row_document(snapshot: Snapshot, row: ReportRow, patience: float) -> Document:

@@ -14,6 +14,7 @@ from dubio.model.document import Block, Document, Grid, Paragraph
 from dubio.model.tables import Array
 from dubio.reasoners.implied import settled_by
 from dubio.reasoners.problem import Problem
+from dubio.report.board.sections import question_sections
 from dubio.report.document import bits_text, value_text
 from dubio.report.separation import path_finder
 from dubio.support.wording import percent, quoted
@@ -33,7 +34,7 @@ def why_document(snapshot: Snapshot, name: str) -> Document:
     try:
         blocks += _effect_blocks(snapshot, name)
         if question:
-            blocks += _worth_blocks(snapshot, question)
+            blocks += [*_worth_blocks(snapshot, question), *question_sections(snapshot, question)]
     except Problem as problem:
         blocks.append(Paragraph(f"Questions come in MYCIN's order, since there are no probabilities. {problem}"))
     return Document(f"Why ask: {variable.prompt}", blocks)

@@ -73,6 +73,26 @@ def significant(number: float, digits: int) -> str:
     return f"{Decimal(f'{number:.{digits}g}'):f}"
 
 
+def figure(number: float) -> str:
+    """A number in worked arithmetic, such as `0.7884`, `0.0161`, `77.53` or `3.36e-10`.
+
+    It has four decimals, or two from 10 up. One below 0.01 has three significant digits, and below a millionth it has
+    an exponent, as on a calculator. Rounding never shows a doubt as a certainty.
+    """
+    size = abs(number)
+    if size == 0 or not math.isfinite(size):
+        return f"{number + 0:g}".replace("inf", "∞")
+    if size < LEAST_SHOWN:
+        digits, exponent = f"{number:.2e}".split("e")
+        return f"{float(digits):g}e{int(exponent)}"
+    if 0.9999 < size < _CERTAIN:
+        return significant(number, math.ceil(-math.log10(1 - size) - 0.01))
+    number *= 1 + 1e-13  # a half is rounded up, as by hand
+    if size < 0.01:
+        return significant(number, 3)
+    return significant(round(number, 4 if size < 10 else 2), 15)
+
+
 def signed(number: float, exact: bool = True, tiny_is_zero: bool = True, error: float = 0.0) -> str:
     """A certainty factor or a weight of evidence, such as `+0.25`, `-∞`, `0` or, with an `error`, `≈+1.3 ±0.2`.
 

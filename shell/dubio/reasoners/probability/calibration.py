@@ -47,7 +47,7 @@ def faded(power: float, fading: float, answers: int | Array) -> Array:
 def answer_counts(raw: ConditionedComponent, hypothesis: str) -> tuple[int, int]:
     """How many answers, but for one about the hypothesis itself, are other than "no", and how many are "no"."""
     variables = raw.component.kb.variables
-    noes = [_is_no(variables[name], own) for name, own in raw.evidence.items() if name != hypothesis]
+    noes = [is_no(variables[name], own) for name, own in raw.evidence.items() if name != hypothesis]
     return noes.count(False), noes.count(True)
 
 
@@ -105,7 +105,7 @@ def log_likelihoods(raw: ConditionedComponent, hypothesis: str, noes_apart: bool
     own = {hypothesis: evidence[hypothesis]} if hypothesis in evidence else {}
     rest = evidence
     if noes_apart:
-        rest = {name: each for name, each in evidence.items() if not _is_no(component.kb.variables[name], each)} | own
+        rest = {name: each for name, each in evidence.items() if not is_no(component.kb.variables[name], each)} | own
     stages = [component.given(own), raw if len(rest) == len(evidence) else component.given(rest), raw]
     beliefs = np.array([stage.marginal(hypothesis) for stage in stages])
     # A value that is possible given all the answers is possible given fewer, though a sample or a float may miss it.
@@ -114,6 +114,6 @@ def log_likelihoods(raw: ConditionedComponent, hypothesis: str, noes_apart: bool
     return logs, not any(hypothesis in stage.errors for stage in stages)
 
 
-def _is_no(variable: Variable, likelihood: Array) -> bool:
+def is_no(variable: Variable, likelihood: Array) -> bool:
     """Whether an answer is a "no": one that speaks against a yes/no variable, with or without a hedge."""
     return variable.yes_no and bool(likelihood[NO] > likelihood[YES])
