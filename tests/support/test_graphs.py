@@ -1,6 +1,6 @@
 import random
 
-from dubio.support.graphs import connected_components, cycles, reverse, strong_components
+from dubio.support.graphs import connected_components, cycle_through, cycles, reverse, strong_components
 
 
 def closure(edges):
@@ -36,3 +36,9 @@ def test_a_long_chain_needs_no_recursion():
 
 def test_reversing_keeps_every_node_and_turns_every_edge():
     assert reverse({"a": ["b", "c"], "b": ["c"], "d": []}) == {"a": [], "b": ["a"], "c": ["a", "b"], "d": []}
+
+
+def test_the_cycle_through_an_edge_is_a_shortest_one():
+    edges = {1: [2], 2: [3, 4], 3: [4], 4: [1]}
+    assert cycle_through(edges, 1, 2) == [1, 2, 4]
+    assert cycle_through(edges, 2, 3) == [2, 3, 4, 1]

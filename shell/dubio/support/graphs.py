@@ -61,18 +61,38 @@ def strong_components(edges: Mapping[T, Iterable[T]]) -> Iterator[list[T]]:
                 yield component
 
 
+def loops(edges: Mapping[T, Iterable[T]]) -> Iterator[list[T]]:
+    """The strong components that have a cycle."""
+    for component in strong_components(edges):
+        if len(component) > 1 or component[0] in edges.get(component[0], ()):
+            yield component
+
+
 def cycles(edges: Mapping[T, Iterable[T]]) -> Iterator[list[T]]:
     """One cycle from each component that has any. Each node leads to the next, and the last to the first."""
-    for component in strong_components(edges):
+    for component in loops(edges):
         node = component[0]
-        if len(component) == 1 and node not in edges.get(node, ()):
-            continue
         members = set(component)
         path: dict[T, int] = {}
         while node not in path:
             path[node] = len(path)
             node = next(neighbour for neighbour in edges[node] if neighbour in members)
         yield list(path)[path[node] :]
+
+
+def cycle_through(edges: Mapping[T, Iterable[T]], node: T, neighbour: T) -> list[T]:
+    """A shortest cycle that starts with the edge from a node to a neighbour. That edge must lie on one."""
+    came_from = {neighbour: node}
+    queue = [neighbour]
+    for reached in queue:
+        for following in edges[reached]:
+            if following not in came_from:
+                came_from[following] = reached
+                queue.append(following)
+    backwards = [node]
+    while backwards[-1] != neighbour:
+        backwards.append(came_from[backwards[-1]])
+    return [node, *backwards[:0:-1]]
 
 
 def connected_components(edges: Mapping[T, Iterable[T]]) -> list[list[T]]:

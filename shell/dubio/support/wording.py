@@ -1,7 +1,7 @@
 """Numbers, lists and labels as people read them. Every number format is here, so that all output agrees."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_UP, Context, Decimal
 
 LEAST_SHOWN = 1e-6  # a smaller probability reads `<0.0001%`
@@ -146,6 +146,12 @@ def introduced(opening: str, text: str) -> str:
     """A text after the words that introduce it. One of several lines starts on a line of its own."""
     separator = "\n" if "\n" in text.strip() else " "
     return f"{opening}{separator}{text.strip()}".strip()
+
+
+def cycle_text(names: Sequence[str], most: int = 8) -> str:
+    """`a → b → a`, for names of which each leads to the next, and the last to the first."""
+    named = [*names[:most], "…"] if len(names) > most else names
+    return " → ".join([*named, names[0]])
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
