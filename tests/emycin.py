@@ -6,7 +6,9 @@ from functools import reduce
 from dubio.model.answers import Answer
 from dubio.model.conditions import evaluate, variables_in
 from dubio.model.rules import Rule
+from dubio.model.self_reference import in_stages
 from dubio.model.variables import NO, YES
+from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.support.graphs import cycles, reachable
 from tests.enumeration import Enumeration
 
@@ -84,7 +86,7 @@ def derived_strength(before, after, reading):
 
 
 class Emycin:
-    """Raises `Declines` on a clash, and where a rule must be derived from a cycle."""
+    """Raises `Declines` on a clash."""
 
     def __init__(self, kb, answers, reading="mycin", model=Enumeration):
         self.kb, self.threshold, self.known = kb, exact(kb.cf_threshold), {}
@@ -106,18 +108,31 @@ class Emycin:
         if name not in self.known:
             self.known[name] = [0] * len(self.kb.variables[name].values)
             contributions = []
-            for rule in self.rules:
-                if rule.conclusion.variable != name or (passing := self.certainty(rule.condition)) <= self.threshold:
-                    continue
-                if rule.unless is None or self.certainty(rule.unless) <= self.threshold:
-                    sign = -1 if rule.conclusion.negated else 1
-                    contributions += [(v, sign * passing * exact(rule.strength)) for v in rule.conclusion.subject]
+            for stage in in_stages([rule for rule in self.rules if rule.conclusion.variable == name]):
+                so_far = {name: self._tally(name, contributions)}
+                added = [each for rule in stage for each in self._contributions(rule, so_far)]
+                self._tally(name, added)
+                if any(c == 1 for _, c in added):  # a later certainty replaces an earlier one
+                    proved = next(value for value, c in added if c == 1)
+                    rivals = [] if self.kb.variables[name].yes_no else range(len(so_far[name]))
+                    contributions = [(value, -1) for value in rivals if value != proved]
+                denied = {value for value, c in added if c == -1}
+                contributions = [(value, c) for value, c in contributions if value not in denied] + added
             self.known[name] = self._tally(name, contributions)
         return self.known[name]
 
-    def certainty(self, condition):
+    def _contributions(self, rule, so_far):
+        if (passing := self.certainty(rule.condition, so_far)) <= self.threshold:
+            return []
+        if rule.unless is not None and self.certainty(rule.unless, so_far) > self.threshold:
+            return []
+        sign = -1 if rule.conclusion.negated else 1
+        return [(value, sign * passing * exact(rule.strength)) for value in rule.conclusion.subject]
+
+    def certainty(self, condition, so_far=None):
         def leaf(literal):
-            named = max(self.trace(literal.variable)[value] for value in literal.subject)
+            certainties = (so_far or {}).get(literal.variable) or self.trace(literal.variable)
+            named = max(certainties[value] for value in literal.subject)
             return -named if literal.negated else named
 
         return evaluate(condition, leaf, lambda parts: min(parts, default=1), lambda parts: max(parts, default=-1))
@@ -133,8 +148,10 @@ class Emycin:
         return [1 if total == 1 else -1 for total in totals] if 1 in totals else totals
 
     def _derive(self, source, value, target, reading):
-        if any(cycles(self.kb.parents)):
-            raise Declines("a cycle")
+        if any(cycles(self.kb.parents)):  # enumeration knows no loops, which have tests of their own
+            self.probabilities = self.probabilities or ProbabilityModel(self.kb.view("bayes")).given({})
+            if source in self.probabilities.undefined or target in self.probabilities.undefined:
+                return
         self.probabilities = self.probabilities or self._model(self.kb.view("bayes"))
         joint = [[Fraction(p) for p in row] for row in self.probabilities.joint([source, target])]
         variable, evidence = self.kb.variables[target], self.kb.variables[source].literal(value)

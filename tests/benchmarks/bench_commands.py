@@ -57,7 +57,7 @@ def commands(folder, shape, size, seed):
     concluding = (rule for rule in rules if rule.conclusion.variable in kb.hypotheses and not rule.conclusion.negated)
     deciding = next(filter(None, (firing(kb, rule) for rule in concluding if rule.unless is None)))
     leader, rival = (str(kb.variables[name].literal(1)) for name in kb.hypotheses[:2])
-    reasoners = ["cf"] if shape == "cycles" else ["cf", "bayes"]
+    reasoners = ["cf", "bayes"]
     expect = {reasoner: {leader: [-1 if reasoner == "cf" else 0, 1]} for reasoner in reasoners}
     cases = [{"name": f"case {n}", "answers": own, "expect": expect} for n, own in enumerate(others[:_CASES])]
     base, edited, tested = (str(folder / f"{name}.yaml") for name in ("base", "edited", "tested"))

@@ -38,7 +38,7 @@ def consult(kb, seed):
 
 def long_run(kb, answers, questions):
     """Each hypothesis' joint weight with each question in each batch, and the number of effective samples."""
-    cpds = [SampledCpd(kb, name, kb.parents[name]) for name in ProbabilityModel(kb).order]
+    cpds = [SampledCpd(kb, name, kb.parents[name]) for name in ProbabilityModel(kb).decomposition.unfolding.order]
     rng, sizes = np.random.default_rng(1), {name: len(variable.values) for name, variable in kb.variables.items()}
     joints = {(h, q): np.zeros((BATCHES, sizes[h], sizes[q])) for h in kb.hypotheses for q in questions}
     total = squares = 0

@@ -48,10 +48,10 @@ def test_json_has_the_promised_shape():
 
 
 def test_a_problem_costs_one_column_and_the_exit_status_is_0():
-    result = dubio("run", "tests/cases/cf-edges.yaml", "-a", "a=yes", "--all", "--json")
+    result = dubio("run", "tests/cases/loop-through-negation.yaml", "-a", "a=yes", "--json")
     reasoners = json.loads(result.stdout)["reasoners"]
     assert result.exit_code == 0 and "beliefs" not in reasoners["bayes"] and "cycle" in reasoners["bayes"]["problem"]
-    assert reasoners["cf"]["beliefs"]["weak"]["yes"] == pytest.approx(0.2)
+    assert reasoners["cf"]["beliefs"]["q"]["yes"] == pytest.approx(0.6)
 
 
 def test_the_table_the_accounts_and_the_export(tmp_path):

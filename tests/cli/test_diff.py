@@ -77,7 +77,7 @@ def test_diff_tells_of_a_changed_decision_and_of_a_new_cycle():
     text += "utilities: [{when: go, utility: 2}, {when: go and wet, utility: %d}]"
     change = diff(write("old.yaml", text % -5), write("new.yaml", text % -10))["decision"]["changes"][0]
     assert (change["from"], change["to"]) == (["go: yes"], ["go: no"])
-    looped = write("new.yaml", RULES + "  - {if: fever, then: flu, strength: 0.5}")
+    looped = write("new.yaml", RULES + "  - {if: not fever, then: flu, strength: 0.5}")
     assert {change["to"] for change in diff(write("old.yaml", RULES), looped)["reasoners"]["bayes"]["changes"]} == {
         None
     }

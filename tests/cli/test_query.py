@@ -32,7 +32,7 @@ def test_the_command():
         (["sneeze", "temperature > warm"], "not a number"),
         (["sneeze", "--weights", "cold or cat"], "one value"),
         (["sneeze", "--separated", "cold", "Cold"], "two different"),
-        (["pitfalls/11-cycle", "smoke"], "cycle"),
+        (["tests/cases/loop-through-negation.yaml", "p"], "cycle"),
         (["pitfalls/02-diamond", "late", "-a", "frost=no", "-a", "late=yes"], "impossible"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,8 @@ from tests.authoring.commands import (
     write,
 )
 
+NEGATION = str(Path(__file__).parents[1] / "cases" / "loop-through-negation.yaml")
+
 
 def test_sensitivity_prints_places_and_json():
     assert "(a.yaml:2)" in dubio("sensitivity", write("a.yaml", RULES), "-a", "fever=yes").output
@@ -16,5 +19,5 @@ def test_sensitivity_prints_places_and_json():
     assert {number["name"]: number["flips_at"] for number in report["numbers"]} == pytest.approx(
         {"quakers": 0.7, "republicans": 0.8}
     )
-    declined = dubio("sensitivity", "pitfalls/11-cycle", "--lead", "bayes", "--json")
+    declined = dubio("sensitivity", NEGATION, "--lead", "bayes", "--json")
     assert "cycle" in json.loads(declined.stdout)["problem"]

@@ -17,7 +17,8 @@ KETTLE_WITH_PRIORS = KETTLE.replace('in?"', 'in?", prior: 0.9').replace('whole?"
     [
         (ADVICE / "tree.yaml", "cf"),  # only `then` rules, and assumed priors
         (ADVICE / "signs.yaml", "bayes"),  # only `then` rules, but every prior is given
-        ("pitfalls/11-cycle", "cf"),  # no probabilities
+        ("tests/cases/loop-through-negation.yaml", "cf"),  # no probabilities
+        ("pitfalls/11-cycle", "bayes"),
         ("car", "bayes"),
         ("umbrella", "bayes"),
     ],

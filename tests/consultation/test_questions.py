@@ -69,7 +69,7 @@ def test_a_question_waits_for_its_gate_and_lends_it_its_rank(answers, expected):
     assert asked(consultation) == expected
 
 
-def test_on_a_cycle_questions_come_in_backward_chaining_order():
+def test_without_probabilities_questions_come_in_backward_chaining_order():
     kb = parse("""
 variables:
   stray: {ask: "?"}
@@ -81,7 +81,7 @@ variables:
 rules:
   - {if: a and q, then: p, strength: 0.5}
   - {if: c, then: p, strength: 0.5}
-  - {if: p or b, then: q, strength: 0.5}
+  - {if: not p or b, then: q, strength: 0.5}
 """)
     assert [(q.variable, q.bits) for q in Consultation(kb).questions()] == [(n, None) for n in ("a", "b", "c", "stray")]
 

@@ -23,7 +23,11 @@ def choose_lead(panel: Panel, answers: Answers) -> str:
     if kb.only_then_rules and panel.shared.view.assumed_priors and not _needs_closed_world(kb):
         return "cf"
     try:
-        declines = rests_on_clash(panel, answers, panel.posterior(answers).marginals(kb.hypotheses))
+        marginals = panel.posterior(answers).marginals(kb.hypotheses)
+        # A verdict also needs the probabilities before any answer, which a loop may have cost.
+        undefined = panel.posterior({}).undefined
+        lacks_prior = bool(undefined) and any(name in undefined for name in kb.hypotheses)
+        declines = lacks_prior or rests_on_clash(panel, answers, marginals)
     except Problem as problem:
         declines = not problem.withdraw  # impossible answers are a finding, which the user must see
     return "cf" if declines else "bayes"

@@ -29,7 +29,7 @@ def with_pair_first(panel: Panel, answers: Answers, questions: Sequence[Question
     kb = panel.kb
     size = max(len(kb.rules) + len(kb.variables), 1)
     budget = min(_MOST_SUPPOSED, _MOST_WORK // size**2)
-    if budget <= 2 or len(questions) < 2 or questions[0].bits is None:
+    if budget <= 2 or len(questions) < 2 or questions[0].bits is None or panel.posterior({}).undefined:
         return questions
     marginals = panel.posterior(answers).marginals(kb.hypotheses)
     worthwhile = WORTHWHILE * remaining_entropy(marginals)

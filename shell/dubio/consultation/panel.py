@@ -125,7 +125,7 @@ class Panel:
         )
 
     def posterior(self, answers: Answers) -> Posterior:
-        """The probability model given these answers. Raises `Problem` on a cycle, or if they are impossible."""
+        """The probability model given these answers. Raises `Problem` if they are impossible."""
         return self.shared.get().given(answers)
 
     def prior_marginals(self, variables: Sequence[str]) -> Mapping[str, Array]:

@@ -1,11 +1,12 @@
 """The next question: by expected entropy reduction over cost, or else in MYCIN's order."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dubio.consultation.acting.decisions import DecisionPlan, pending_decisions
 from dubio.consultation.ask_if import closed_questions
@@ -20,6 +21,7 @@ from dubio.support.lazy import LazySequence, Places
 
 # Whoever knew a kind to be present would have said yes to its general finding. The number is illustrative.
 _CHANCE_BELOW_UNKNOWN = 0.1
+_UNSCORED = -1e6  # the merit of a question that cannot be scored: below any that tells something, and above the rest
 
 
 class Question(NamedTuple):
@@ -82,21 +84,23 @@ def rank_questions(panel: Panel, answers: Answers, plan: DecisionPlan | None, by
     gate_costs[list(gates)] = [costs[list(own)].sum() for own in gates.values()]
     costs_to_answer = costs / _chances_of_answer(kb, answers, names)
     try:
-        bits, exact = panel.posterior(answers).bits(names, kb.hypotheses, costs_to_answer)
+        posterior = panel.posterior(answers)
+        bits, exact = posterior.bits(names, kb.hypotheses, costs_to_answer)
         vpi = plan.vpi(names) if plan else None
         if vpi is None or by_bits:
             merit = _merit_with_gates(bits, costs_to_answer, gates)
         else:
             merit = _places(vpi - costs - gate_costs, bits)
         exact = exact & (plan is None or plan.posterior.exact)
-        scored = True
+        unscored = _beyond_bits(kb, posterior.undefined, names, bits)
+        if unscored.any():
+            merit = np.where(unscored, _by_tracing(kb, answers, names) + _UNSCORED, merit)
     except Problem:
-        met = {name: index for index, name in enumerate(backward_chaining_order(kb.view("cf"), answers))}
-        merit = -np.array([met[name] for name in names], float)
-        scored = False
+        merit = _by_tracing(kb, answers, names)
+        unscored = np.ones(len(names), bool)
 
     def question(place: int, opens: Question | None) -> Question:
-        if not scored:
+        if unscored.item(place):
             return Question(names[place], None, costs.item(place), opens=opens)
         value = None if vpi is None else vpi.item(place)
         score = bits.item(place), costs.item(place), exact.item(place)
@@ -107,6 +111,21 @@ def rank_questions(panel: Panel, answers: Answers, plan: DecisionPlan | None, by
     if waiting:
         order = order[[names[place] not in waiting for place in order.tolist()]]
     return Ranking(partial(_with_lender, question, lenders), order, names)
+
+
+def _beyond_bits(kb: RuleBase, undefined: Collection[str], names: Sequence[str], bits: Array) -> NDArray[np.bool_]:
+    """Which questions have no bits, and yet may bear on a hypothesis that has no probability."""
+    lost = [name for name in kb.hypotheses if name in undefined] if undefined else []
+    if not lost:
+        return np.zeros(len(names), bool)
+    linked = reachable(kb.parents, lost).union(undefined)
+    return np.asarray(np.fromiter(map(linked.__contains__, names), bool, len(names)) & (bits == 0))
+
+
+def _by_tracing(kb: RuleBase, answers: Answers, names: Sequence[str]) -> Array:
+    """Merits that put the questions in MYCIN's order."""
+    met = {name: index for index, name in enumerate(backward_chaining_order(kb.view("cf"), answers))}
+    return -np.array([met[name] for name in names], float)
 
 
 def _chances_of_answer(kb: RuleBase, answers: Answers, names: Sequence[str]) -> Array:

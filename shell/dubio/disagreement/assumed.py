@@ -24,5 +24,5 @@ def resting_on_assumed_priors(posterior: Posterior) -> set[str]:
 
     parents = {**kb.parents, _GUESS: ()} | {name: (*kb.parents[name], _GUESS) for name in kb.assumed_priors}
     evidence = posterior.evidence
-    now = relevance(parents, [_GUESS], evidence, certain_values(evidence), kb.variables).connected
+    now = relevance(parents, [_GUESS], evidence, certain_values(evidence).keys() - kb.looped, kb.variables).connected
     return {*reachable(kb.children, kb.assumed_priors), *now} - {_GUESS}

@@ -121,6 +121,9 @@ class _Marker:
         self._cf = verdicts.get("cf")
         self._default = verdicts.get("default")
         self._bayes_declined = isinstance(outcomes.get("bayes"), Problem)
+        if self.bayes and not all(self.bayes.beliefs.values()):  # some hypotheses have no probabilities
+            self.bayes = None
+            self._bayes_declined = True
         self._bayes_exact = self.bayes is None or self.bayes.exact
 
     def certainty_marks(self) -> Iterable[Disagreement]:

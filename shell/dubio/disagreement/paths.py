@@ -25,13 +25,13 @@ class Trek(NamedTuple):
 
 
 class EvidencePaths:
-    """The graph with some variables answered. A certain answer blocks a path, and a hedged one does not."""
+    """The graph with some variables answered. A certain answer blocks a path, unless it is on a loop."""
 
     def __init__(self, kb: RuleBase, answered: AnswerSet, certain: Answers) -> None:
         """`certain` has the certain ones among the answers."""
         self._kb = kb
         self._answered = answered
-        self._certain = certain
+        self._certain = {name: answer for name, answer in certain.items() if name not in kb.looped}
         self._ancestors: dict[tuple[str, str | None], dict[str, str]] = {}
 
     def relevant(self, name: str, answers: AnswerSet) -> AnswerSet:

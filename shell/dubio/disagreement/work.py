@@ -10,6 +10,7 @@ from math import inf
 from weakref import WeakKeyDictionary
 
 from dubio.disagreement.causes import CauseLimits
+from dubio.model.rulebase import RuleBase
 from dubio.reasoners.probability.engine import TooLarge
 from dubio.reasoners.probability.exact.junction_tree.ordering import binary_tree
 from dubio.reasoners.probability.model import ProbabilityModel
@@ -55,19 +56,20 @@ class WorkBudget:
 
 def inference_cost(model: ProbabilityModel, posterior: Posterior | None = None) -> float:
     """The work of one exact inference, or of one like that behind `posterior`, which may have been sampled."""
-    size = len(model.kb.variables) + len(model.kb.rules)
+    network = model.decomposition.unfolding.network
+    size = len(network.variables) + len(network.rules)
     if model not in _COSTS:
-        tables = _table_cost(model) if size <= _LARGE else 0.0
+        tables = _table_cost(network) if size <= _LARGE else 0.0
         _COSTS[model] = 0.2 + min(size, 200) / 50 + size / 5000 + tables
     if posterior is None or posterior.exact:
         return _COSTS[model]
     return _COSTS[model] + max(_SAMPLING, size / 15)
 
 
-def _table_cost(model: ProbabilityModel) -> float:
+def _table_cost(network: RuleBase) -> float:
     """The work of the multiplications in a junction tree of the whole base."""
-    sizes = {name: len(variable.values) for name, variable in model.kb.variables.items()}
-    leaves = [scope for name in sizes for scope in ({name, *model.kb.parents[name]}, {name})]
+    sizes = {name: len(variable.values) for name, variable in network.variables.items()}
+    leaves = [scope for name in sizes for scope in ({name, *network.parents[name]}, {name})]
     try:
         return min(binary_tree(leaves, sizes, _WIDE * _MULTIPLICATIONS).work / _MULTIPLICATIONS, _WIDE)
     except TooLarge:

@@ -15,9 +15,9 @@ _MOST_SITUATIONS = 16  # combinations of the parents' values
 def worked_probability(snapshot: Snapshot, row: ReportRow) -> Iterator[Block]:
     """A row's probability by Bayes' rule for a cause, or as a sum over its parents' values for an effect.
 
-    Yields nothing where the working would be sampled, long or trivial. May raise `Problem`.
+    Yields nothing where the working would be sampled, circular, long or trivial. May raise `Problem`.
     """
-    if not snapshot.posterior().exact:
+    if not snapshot.posterior().exact or row.variable in snapshot.kb.view("bayes").looped:
         return
     parents = snapshot.kb.view("bayes").parents[row.variable]
     if not parents:

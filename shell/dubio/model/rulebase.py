@@ -14,7 +14,7 @@ from dubio.model.hierarchy import Hierarchy, KindRule
 from dubio.model.inheritance import Inheritance, is_heritable
 from dubio.model.rules import Rule, Utility, read_by
 from dubio.model.variables import NO, NONE_OF_THESE, YES, Variable
-from dubio.support.graphs import reverse
+from dubio.support.graphs import loops, reverse
 from dubio.support.names import fold
 from dubio.support.wording import listing
 
@@ -149,6 +149,11 @@ class RuleBase:
     def children(self) -> Mapping[str, tuple[str, ...]]:
         """The variables of which each one is a parent."""
         return {name: tuple(children) for name, children in reverse(self.parents).items()}
+
+    @cached_property
+    def looped(self) -> frozenset[str]:
+        """The variables that depend on themselves. An answer to one need not block the paths through it."""
+        return frozenset(name for loop in loops(self.parents) for name in loop)
 
     def prior(self, name: str) -> tuple[float, ...]:
         """The distribution when no rule fires: the file's, or else the assumed one."""

@@ -48,9 +48,10 @@ class Bayes(Reasoner):
 
     def verdict(self, answers: Answers, variables: Sequence[str]) -> Verdict:
         posterior = self.model.given(answers)
+        defined = posterior.defined(variables)
         with self.model.lock:
-            beliefs, errors = self._beliefs_and_errors(posterior, variables)
-            assumed, clashes = self._caveats.on(posterior, variables)
+            beliefs, errors = self._beliefs_and_errors(posterior, defined)
+            assumed, clashes = self._caveats.on(posterior, defined)
             notes = self._clash_notes(clashes)
         if assumed and not errors and all(1 in by_value.values() for by_value in beliefs.values()):
             assumed = [name for name in assumed if 0 in self.kb.prior(name)]  # no other prior bears on a certainty
@@ -58,6 +59,9 @@ class Bayes(Reasoner):
             notes.append(self._assumed_note(assumed))
         if self.kb.calibration:
             notes.append(f"Calibrated: {self.kb.calibration.effect}.")
+        if len(defined) < len(variables):
+            notes.insert(0, posterior.why_undefined([name for name in variables if name not in beliefs]))
+            beliefs = {name: beliefs.get(name, {}) for name in variables}
         return Verdict(beliefs, notes, errors or None, {"exact": not errors})
 
     def fallback(self, answers: Answers, variable: str, value: int) -> float:

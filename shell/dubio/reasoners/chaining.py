@@ -1,6 +1,7 @@
 """Forward chaining for the formalisms that, like MYCIN, carry belief one way along `then` rules and derived ones."""
 
 from abc import abstractmethod
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -9,29 +10,39 @@ from dubio.model.document import Block, Item, Outline, Paragraph
 from dubio.model.hierarchy import KindRule
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
+from dubio.model.self_reference import in_stages
 from dubio.model.variables import Variable
 from dubio.reasoners.beliefs import Belief, Beliefs
-from dubio.reasoners.cf.derived import APPROXIMATE, DerivedRule, DerivedRules
+from dubio.reasoners.cf.derived import APPROXIMATE, Derivation, DerivedRule, DerivedRules, underived_note
 from dubio.reasoners.context import Context
 from dubio.reasoners.implied import counted_answers, implication_text, implied_answers
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Reasoner
 from dubio.reasoners.rule_outline import condition_text
 from dubio.support.graphs import cycles, reachable, strong_components
+from dubio.support.wording import cycle_text
 
 S = TypeVar("S")  # a state: all that a formalism holds about one variable
+
+
+class SeenRules(NamedTuple, Generic[S]):
+    """The rules of one stage of a variable, and the states that they read."""
+
+    rules: Sequence[Rule]
+    states: Mapping[str, S]  # in which the variable itself is as the stage before left it
 
 
 class ChainResult(NamedTuple, Generic[S]):
     """The state of each variable that was needed, and how it came about."""
 
     states: Mapping[str, S]
-    rules: Mapping[str, Sequence[Rule]]  # those tried for each variable that has no answer
+    stages: Mapping[str, Sequence[SeenRules[S]]]  # the rules tried for each variable that has no answer
     exact: bool  # False if a derived rule rests on sampled probabilities
+    notes: Sequence[str]
 
-    @property
-    def notes(self) -> list[str]:
-        return [] if self.exact else [APPROXIMATE]
+    def tried(self, name: str) -> list[tuple[Rule, Mapping[str, S]]]:
+        """Each rule that was tried for a variable, with the states that it read."""
+        return [(rule, states) for rules, states in self.stages[name] for rule in rules]
 
     @property
     def details(self) -> dict[str, object]:
@@ -42,7 +53,7 @@ class ChainingReasoner(Reasoner, Generic[S]):
     """Works out each variable after those that its rules read. A subclass says what a variable's state is.
 
     An answer replaces a variable's rules, and so does one that `is_a` implies.
-    It declines where what is asked for depends on a cycle.
+    Rules that read their own variable come after its others. It declines where what is asked for depends on a cycle.
     """
 
     optional = True
@@ -57,8 +68,8 @@ class ChainingReasoner(Reasoner, Generic[S]):
         """The state that an answer gives a variable."""
 
     @abstractmethod
-    def concluded(self, variable: Variable, rules: Sequence[Rule], states: Mapping[str, S]) -> S:
-        """The state that its rules give a variable, from the states of those that they read."""
+    def concluded(self, variable: Variable, stages: Sequence[SeenRules[S]]) -> S:
+        """The state that the rules of these stages give a variable."""
 
     @abstractmethod
     def account(self, chain: ChainResult[S], variable: Variable, value: int) -> Sequence[Block]:
@@ -71,19 +82,28 @@ class ChainingReasoner(Reasoner, Generic[S]):
         counted = counted_answers(answers, implied)
         given = {name: counted[name] for name in kb.variables if name in counted and not counted[name].unknown}
         known = given | implied
-        parents = {name: read for name, read in self._derived.then_parents.items() if name not in known}
-        needed = reachable(parents, variables)
-        parents = {name: read for name, read in parents.items() if name in needed}
+        reads = {name: read for name, read in self._derived.then_parents.items() if name not in known}
+        needed = reachable(reads, variables)
+        parents = {name: [p for p in read if p != name] for name, read in reads.items() if name in needed}
         if cycle := next(cycles(parents), None):
-            raise Problem(f"This reasoner cannot follow a cycle of rules: {' → '.join([cycle[0], *cycle[::-1]])}.")
+            raise Problem(f"This reasoner cannot follow a cycle of rules: {cycle_text(cycle[::-1])}.")
         rules = {name: list(self._derived.then_rules.get(name, ())) for name in parents}
-        exact = self._add_derived(given, rules)
+        derivations = self._add_derived(given, rules)
+        exact = all(derivation.exact for derivation in derivations)
+        notes = [] if exact else [APPROXIMATE]
+        if underived := dict.fromkeys(each.evidence.variable for each in derivations if not each.complete):
+            notes.append(underived_note(kb, underived))
         states = {name: self.answered(kb.variables[name], answer) for name, answer in known.items() if name in needed}
         states |= {name: self.answered(kb.variables[name], given[name]) for name in given.keys() - needed}
+        stages: dict[str, list[SeenRules[S]]] = {}
         for (name,) in strong_components(parents):
             if name not in known:
-                states[name] = self.concluded(kb.variables[name], rules[name], states)
-        return ChainResult(states, rules, exact)
+                stages[name] = []
+                for own in in_stages(rules[name]) if name in reads[name] else [rules[name]]:
+                    seen = ChainMap({name: states[name]}, states) if stages[name] else states
+                    stages[name].append(SeenRules(own, seen))
+                    states[name] = self.concluded(kb.variables[name], stages[name])
+        return ChainResult(states, stages, exact, notes)
 
     def beliefs(self, chain: ChainResult[S], variables: Sequence[str], read: Callable[[S, int], Belief]) -> Beliefs:
         """The belief in each value of these variables, as `read` takes it from a state."""
@@ -101,13 +121,13 @@ class ChainingReasoner(Reasoner, Generic[S]):
         subject = self.kb.variables[variable]
         if implication := implication_text(self.kb, answers, variable):
             return [Paragraph(f"{subject.title} is settled: that is {implication}.")]
-        if variable not in chain.rules:
+        if variable not in chain.stages:
             return [Paragraph(f"{subject.title} was answered: {answers[variable].describe(subject)}.")]
         return [*self.account(chain, subject, value), *map(Paragraph, chain.notes)]
 
-    def _add_derived(self, given: Answers, rules: dict[str, list[Rule]]) -> bool:
-        """Adds the rules derived from the answers to each variable's `rules`. False if any is approximate."""
-        exact = True
+    def _add_derived(self, given: Answers, rules: dict[str, list[Rule]]) -> list[Derivation]:
+        """Adds the rules derived from the answers to each variable's `rules`, and returns where they came from."""
+        derivations = []
         self._rules_from = {source: kept for source, kept in self._rules_from.items() if source[0] in given}
         for name, answer in given.items():
             targets = [target for target in self._derived.targets(name) if target in rules]
@@ -115,13 +135,13 @@ class ChainingReasoner(Reasoner, Generic[S]):
                 continue
             for value, _ in answer.certainties:
                 derivation = self._derived.derive(name, value)
-                exact = exact and derivation.exact
+                derivations.append(derivation)
                 by_target = self._rules_from.setdefault((name, value), {})
                 for target in targets:
                     if target not in by_target:
                         by_target[target] = derivation.rules(self.kb.variables[target])
                     rules[target] += by_target[target]
-        return exact
+        return derivations
 
 
 def rules_with_results(kb: RuleBase, lines: Sequence[tuple[Rule, str]]) -> Block:

@@ -25,7 +25,7 @@ from dubio.model.variables import Variable
 from dubio.reasoners.beliefs import Scale
 from dubio.reasoners.cf.arrays import MANY_VALUES
 from dubio.reasoners.cf.derived import DerivedRule
-from dubio.reasoners.chaining import ChainingReasoner, ChainResult, rules_with_results
+from dubio.reasoners.chaining import ChainingReasoner, ChainResult, SeenRules, rules_with_results
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Verdict
 from dubio.support.wording import listing, percent
@@ -96,7 +96,7 @@ class DempsterShafer(ChainingReasoner[CombinedMasses]):
     def verdict(self, answers: Answers, variables: Sequence[str]) -> Verdict:
         chain = self.chain(answers, variables)
         conflicts = {name: state.conflict for name, state in chain.states.items() if state.conflict > _ROUNDING}
-        notes = chain.notes
+        notes = list(chain.notes)
         notable = [name for name, conflict in conflicts.items() if conflict >= _NOTABLE]
         if notable:
             notable.sort(key=conflicts.__getitem__, reverse=True)
@@ -112,31 +112,27 @@ class DempsterShafer(ChainingReasoner[CombinedMasses]):
     def answered(self, variable: Variable, answer: Answer) -> CombinedMasses:
         return _combine(variable, [[(frozenset([value]), Decimal(str(c))) for value, c in answer.certainties]])
 
-    def concluded(
-        self, variable: Variable, rules: Sequence[Rule], states: Mapping[str, CombinedMasses]
-    ) -> CombinedMasses:
-        support = cache(lambda condition, unless: _support(condition, unless, states))
-        sources = [
-            [(rule.conclusion.values, support(rule.condition, rule.unless) * _strength(rule)) for rule in source]
-            for source in _witnesses(rules)
-        ]
-        combined = _combine(variable, sources)
-        if not combined.agreement:
-            names = listing(dict.fromkeys(rule.id for rule in rules if _mass(rule, states)))
-            raise Problem(f"The rules for {variable.title} are in total conflict ({names}): nothing is left to share.")
-        return combined
+    def concluded(self, variable: Variable, stages: Sequence[SeenRules[CombinedMasses]]) -> CombinedMasses:
+        """A stage that is in total conflict with the later ones gives way to them."""
+        for first in range(len(stages)):
+            combined = _combine(variable, (source for stage in stages[first:] for source in _sources(stage)))
+            if combined.agreement:
+                return combined
+        rules, states = stages[-1]
+        names = listing(dict.fromkeys(rule.id for rule in rules if _mass(rule, states)))
+        raise Problem(f"The rules for {variable.title} are in total conflict ({names}): nothing is left to share.")
 
     def account(self, chain: ChainResult[CombinedMasses], variable: Variable, value: int) -> Sequence[Block]:
         combined = chain.states[variable.name]
         belief, plausibility = combined.interval(value)
-        rules = chain.rules[variable.name]
+        tried = chain.tried(variable.name)
         if len(variable.values) >= MANY_VALUES:
-            rules = [rule for rule in rules if value in rule.conclusion.subject]
+            tried = [(rule, states) for rule, states in tried if value in rule.conclusion.subject]
         lines = []
-        for rule in rules:
-            mass = _mass(rule, chain.states)
-            if mass or len(rules) <= _FEW_RULES:
-                support = float(_support(rule.condition, rule.unless, chain.states))
+        for rule, states in tried:
+            mass = _mass(rule, states)
+            if mass or len(tried) <= _FEW_RULES:
+                support = float(_support(rule.condition, rule.unless, states))
                 lines.append((rule, f"belief in its condition {support:.4g}, so a mass of {float(mass):.4g}"))
         blocks = [
             Paragraph(f"{variable.describe(value)} has belief {belief:.4g} and plausibility {plausibility:.4g}."),
@@ -146,6 +142,15 @@ class DempsterShafer(ChainingReasoner[CombinedMasses]):
             conflict = f"{_conflict_text(combined.conflict)} of the combined mass falls on no value at all."
             blocks.append(Paragraph(f"{conflict} Dempster's rule discards this conflict and scales up the rest."))
         return blocks
+
+
+def _sources(stage: SeenRules[CombinedMasses]) -> list[list[tuple[FocalSet, Decimal]]]:
+    """The mass functions of one stage's rules, without the mass on the whole frame."""
+    support = cache(lambda condition, unless: _support(condition, unless, stage.states))
+    return [
+        [(rule.conclusion.values, support(rule.condition, rule.unless) * _strength(rule)) for rule in source]
+        for source in _witnesses(stage.rules)
+    ]
 
 
 def _witnesses(rules: Sequence[Rule]) -> list[list[Rule]]:

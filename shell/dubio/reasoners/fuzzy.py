@@ -11,7 +11,7 @@ from dubio.model.document import Block, Paragraph
 from dubio.model.rules import Rule
 from dubio.model.variables import NO, YES, Variable
 from dubio.reasoners.beliefs import Scale
-from dubio.reasoners.chaining import ChainingReasoner, ChainResult, rules_with_results
+from dubio.reasoners.chaining import ChainingReasoner, ChainResult, SeenRules, rules_with_results
 from dubio.reasoners.protocol import Verdict
 from dubio.reasoners.rule_outline import condition_text
 
@@ -57,26 +57,30 @@ class Fuzzy(ChainingReasoner[Grades]):
         size = len(variable.values)
         return Grades([certainties.get(value, 0.0) for value in range(size)], [0.0] * size, answer)
 
-    def concluded(self, variable: Variable, rules: Sequence[Rule], states: Mapping[str, Grades]) -> Grades:
+    def concluded(self, variable: Variable, stages: Sequence[SeenRules[Grades]]) -> Grades:
         support, denial = [0.0] * len(variable.values), [0.0] * len(variable.values)
-        for _, (first, *others) in groupby(rules, lambda rule: (rule.condition, rule.unless)):
-            premise = min(self._limits(first, states)[:-1])  # the rules derived from one answer share it
-            for rule in (first, *others):
-                side = denial if rule.conclusion.negated else support
-                for value in rule.conclusion.subject:
-                    side[value] = max(side[value], min(premise, rule.strength))
+        for rules, states in stages:
+            for _, (first, *others) in groupby(rules, lambda rule: (rule.condition, rule.unless)):
+                premise = min(self._limits(first, states)[:-1])  # the rules derived from one answer share it
+                for rule in (first, *others):
+                    side = denial if rule.conclusion.negated else support
+                    for value in rule.conclusion.subject:
+                        side[value] = max(side[value], min(premise, rule.strength))
         if variable.yes_no:
             support[NO], denial[NO] = denial[YES], support[YES]
         return Grades(support, denial)
 
     def account(self, chain: ChainResult[Grades], variable: Variable, value: int) -> Sequence[Block]:
         grades = chain.states[variable.name]
-        rules = [rule for rule in chain.rules[variable.name] if variable.yes_no or value in rule.conclusion.subject]
         summary = (
             f"{variable.describe(value)} holds to degree {grades.degree(value):.3g}: the lesser of its strongest "
             f"support, {grades.support[value]:.3g}, and 1 minus its strongest denial, {grades.denial[value]:.3g}."
         )
-        lines = [(rule, self._arithmetic(rule, chain.states)) for rule in rules]
+        lines = [
+            (rule, self._arithmetic(rule, states))
+            for rule, states in chain.tried(variable.name)
+            if variable.yes_no or value in rule.conclusion.subject
+        ]
         return [Paragraph(summary), rules_with_results(self.kb, lines)]
 
     def _arithmetic(self, rule: Rule, states: Mapping[str, Grades]) -> str:

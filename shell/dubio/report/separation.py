@@ -29,16 +29,15 @@ class Separation(NamedTuple):
 
 
 def path_finder(snapshot: Snapshot) -> PathFinder:
-    """The paths of the probability model's network, given the answers. Raises `Problem` on a cycle."""
-    model = snapshot.panel.shared.get()
-    _ = model.order  # only an acyclic network has one
+    """The paths of the probability model's network, given the answers. An answer on a loop blocks none."""
+    kb = snapshot.panel.shared.get().kb
     evidence = [name for name, answer in snapshot.answers.items() if not answer.unknown]
     certain = {name for name, answer in snapshot.answers.items() if answer.value is not None}
-    return PathFinder(model.kb.parents, model.kb.children, evidence, certain)
+    return PathFinder(kb.parents, kb.children, evidence, certain - kb.looped)
 
 
 def separation(snapshot: Snapshot, first: str, second: str) -> Separation:
-    """Whether two variables are d-separated given the answers. Raises `Problem` on a cycle."""
+    """Whether two variables are d-separated given the answers."""
     if first == second:
         raise InputError(f"name two different variables; '{first}' is named twice")
     finder = path_finder(snapshot)

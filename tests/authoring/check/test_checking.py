@@ -15,7 +15,7 @@ from tests.authoring.check.bases import C, D, G, K, M, T, base, codes
 SLIPS = [
     ("cycle", [C, G], "if: c, then: g}\n  - {if: g, then: c", "if: c, then: g}\n  - {if: g, causes: c, for: [cf]"),
     ("cycle", [], "if: h, then: a, strength: 0.5, for: [cf]", "if: h, then: a, strength: 0.5, for: [default]"),
-    ("odd-loop", [C], "if: c, unless: h, then: h, for: [default]", "if: c, unless: not h, then: h, for: [default]"),
+    ("odd-loop", [C], "if: c, assuming: not h, then: h, for: [default]", "if: c, unless: h, then: h, for: [default]"),
     ("never-fires", [C, "if: c, then: h, strength: 0.2"], "if: a and not a, then: h", "if: not a and not c, then: h"),
     ("never-fires", [C], "if: c and a, unless: a, then: not h", "if: c and a, unless: b, then: not h, strength: 0.5"),
     ("never-fires", [T], "if: t > 50, then: h", "if: t > 30, then: h"),

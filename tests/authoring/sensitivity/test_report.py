@@ -14,4 +14,5 @@ def test_what_time_did_not_allow_is_said():
 
 def test_a_tie_and_a_cycle_are_told_in_words():
     assert "are level" in to_text(analysis.document(consult(parse(TWO_CAUSES.replace("0.2", "0.1")))))
-    assert "cycle" in to_text(analysis.document(consult(dubio.load("pitfalls/11-cycle"))))
+    looped = dubio.Consultation(dubio.load("tests/cases/loop-through-negation.yaml"), lead="bayes")
+    assert "cycle" in to_text(analysis.document(looped.snapshot))

@@ -178,10 +178,20 @@ def test_losses_are_named():
     assert convert(replace(kb, cases=()), Path("x.xdsl")).notes == ()
 
 
-def test_a_cycle_is_named():
-    kb = parse("variables: {a: {}, b: {}}\nrules: [{if: a, then: b}, {if: b, then: a}]")
-    with pytest.raises(InputError, match=r"(a and b|b and a) depend on one another"):
+def test_a_cycle_through_a_negation_is_named():
+    kb = parse("variables: {a: {}, b: {}}\nrules: [{if: a, then: b}, {if: not b, then: a}]")
+    with pytest.raises(InputError, match="b → a → b runs through a negation"):
         convert(kb, Path("x.bif"))
+
+
+@pytest.mark.parametrize("suffix", [".bif", ".xdsl"])
+@pytest.mark.parametrize(
+    ("source", "name", "expected"),
+    [("pitfalls/11-cycle", "short_a", 0.001 * 0.72), ("tests/cases/wine.yaml", "colour", 0.3)],
+)
+def test_rules_that_run_in_a_circle_are_unfolded(source, name, expected, suffix, written):
+    network = load(written(load(source), suffix))
+    assert ProbabilityModel(network).given({}).marginals([name])[name][0] == pytest.approx(expected)
 
 
 def test_an_xdsl_has_plain_tables_in_genies_order(written):

@@ -121,9 +121,9 @@ def test_independent_questions_tell_exactly_nothing():
 
 def test_a_cycle_is_named_in_the_direction_of_its_rules():
     a, b, c = flags("x", 3, 0.1)
-    cyclic = model([a, b, c], [Rule("r", x.literal(), y.literal()) for x, y in [(a, b), (b, c), (c, a)]])
+    cyclic = model([a, b, c], [Rule("r", x.literal().negate(), y.literal()) for x, y in [(a, b), (b, c), (c, a)]])
     with pytest.raises(Problem, match="x0 → x1"):
-        cyclic.given({})
+        cyclic.given({}).marginals(["x0"])
 
 
 def test_exact_inference_that_would_not_fit_is_refused():

@@ -12,10 +12,10 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.tables import TableRow
 from dubio.model.variables import YES, Variable
-from dubio.support.wording import listing, quoted
+from dubio.reasoners.probability.loops.refusals import Obstacle
+from dubio.support.wording import cycle_text, listing, quoted
 
 MOST_NAMED = 4  # in a list of variables or values
-_MOST_ON_CYCLE = 8  # variables of a cycle that are named
 
 
 def _cite(rule: Rule, beside: Rule | Variable) -> str:
@@ -56,22 +56,29 @@ def swallowed_text(kept: str, comment: str, location: Location) -> Finding:
 
 # Circularity
 
-_EFFECT_OF_CYCLE = {
-    "bayes": "so there are no probabilities, and no ranking of questions",
-    "cf": "so certainty factors depend on the order of the file",
-}
+_ONE_WAY = "remove a link, or state each one way only, from cause to effect"
 
 
-def cycle(reasoner: str, variables: Sequence[str], rules: Sequence[Rule], at: Rule | Variable) -> Finding:
+def cycle_without_probabilities(
+    variables: Sequence[str], rules: Sequence[Rule], at: Rule | Variable, obstacle: Obstacle
+) -> Finding:
+    return _cycle(variables, rules, at, f"that {obstacle.value}, so nothing that depends on it has a probability")
+
+
+def cycle_of_certainties(variables: Sequence[str], rules: Sequence[Rule], at: Rule | Variable) -> Finding:
+    return _cycle(variables, rules, at, "so certainty factors depend on the order of the file")
+
+
+def cycle_both_ways(variables: Sequence[str], rules: Sequence[Rule], at: Rule | Variable) -> Finding:
+    return _cycle(variables, rules, at, "so a 'then' rule adds to the evidence that a 'causes' rule already gives")
+
+
+def _cycle(variables: Sequence[str], rules: Sequence[Rule], at: Rule | Variable, harm: str) -> Finding:
     """Each of the `variables` leads to the next by one of the `rules` or, where those are fewer, by a table."""
-    named = list(variables[:_MOST_ON_CYCLE])
-    if len(variables) > _MOST_ON_CYCLE:
-        named.append("…")
     links = list(dict.fromkeys(_cite(rule, at) for rule in rules))
     if len(rules) < len(variables):
         links.append("a table")
-    fault = f"{' → '.join([*named, variables[0]])} is a cycle, through {listing(links)}, {_EFFECT_OF_CYCLE[reasoner]}"
-    message = f"{fault}; remove a link, or state each one way only, from cause to effect"
+    message = f"{cycle_text(variables)} is a cycle, through {listing(links)}, {harm}; {_ONE_WAY}"
     return Finding("cycle", message, at.location, subject=variables[0], group=at.location)
 
 
@@ -79,7 +86,7 @@ def odd_loop(rules: Sequence[Rule]) -> Finding:
     last = rules[-1]
     names = listing(dict.fromkeys(_cite(rule, last) for rule in rules))
     fault = f"the exceptions of {names} form an odd loop, which can leave default logic no extension"
-    return Finding("odd-loop", f"{fault}; remove one 'unless'", last.location, group=last.location)
+    return Finding("odd-loop", f"{fault}; remove or reword one of them", last.location, group=last.location)
 
 
 # Rules that cannot fire

@@ -16,6 +16,7 @@ from dubio.authoring.check.index import RuleBaseIndex
 from dubio.authoring.check.satisfiability import ValueSets, implies, witness_or_nothing
 from dubio.model.conditions import ALWAYS, Condition, Literal, literals
 from dubio.model.rules import Rule
+from dubio.model.self_reference import in_stages
 from dubio.model.value_sets import ValueSet
 
 _BLOCK = 4096  # a variable's rules are compared this many at a time, which keeps the cost linear
@@ -25,13 +26,19 @@ _MOST_FALSE_LEADS = 16  # candidates that may come to nothing for one rule
 def redundancy_and_conflict(index: RuleBaseIndex) -> Iterator[Finding]:
     """Duplicate, subsumed and conflicting rules. Each rule is reported once at most."""
     witness_of = cache(witness_or_nothing)
-    for name in index.kb.variables:
-        rules = [rule for rule in index.kb.rules_for(name) if rule not in index.unfirable]
+    for rules in _rules_that_run_together(index):
         for start in range(0, len(rules) - 1, _BLOCK):
             block = rules[start : start + _BLOCK]
             subsumed = dict(_subsumed_rules(block, witness_of))
             yield from subsumed.values()
             yield from strict_clashes(index, [rule for rule in block if rule.strength == 1 and rule not in subsumed])
+
+
+def _rules_that_run_together(index: RuleBaseIndex) -> Iterator[list[Rule]]:
+    """Each variable's rules that can fire. Where some read the variable, each stage stands alone."""
+    for name, parents in index.kb.own_parents.items():
+        rules = [rule for rule in index.kb.rules_for(name) if rule not in index.unfirable]
+        yield from in_stages(rules) if name in parents else [rules]
 
 
 def _subsumed_rules(

@@ -104,7 +104,7 @@ class RuleConstraints:
         variable = self._kb.variables[name]
         if variable.ask is not None or variable.match or name in self._answered_in_file:
             return False
-        if variable.table or variable.previous:
+        if variable.table or variable.previous or name in self._kb.looped:
             return False
         return all(rule.only_for is None for rule in self._kb.rules_for(name))
 

@@ -22,8 +22,9 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.model.variables import Variable
 from dubio.reasoners.probability.cpd import conditional, holds
+from dubio.reasoners.probability.loops.unfolding import refused_loops
 from dubio.reasoners.probability.model import ProbabilityModel
-from dubio.support.graphs import cycles, reachable
+from dubio.support.graphs import reachable
 
 _WORLDS = 2000  # drawn from each base
 _MOST_FINDINGS = 5  # unusual answers in a case, and as many usual ones again
@@ -60,7 +61,7 @@ class _Simulator:
         self._kb = kb
         self._other = other
         self._random = random.Random(seed)
-        model = _acyclic_model(kb)
+        model = _drawable_model(kb)
         self._frequencies = {
             name: np.bincount(values, minlength=len(kb.variables[name].values)) / len(values)
             for name, values in ProbabilityModel(model).sample(_WORLDS // 4, seed).items()
@@ -154,10 +155,10 @@ def _differ(first: Variable, second: Variable) -> bool:
     return bool(describe_changes(RuleBase({first.name: first}), RuleBase({second.name: second})))
 
 
-def _acyclic_model(kb: RuleBase) -> RuleBase:
-    """The base as probability sees it. A cycle defines no probabilities, so then each variable stands on its own."""
+def _drawable_model(kb: RuleBase) -> RuleBase:
+    """The base as probability sees it. If some loop has no probabilities, each variable stands on its own."""
     view = kb.view("bayes")
-    if not any(cycles(view.parents)):
+    if not refused_loops(view):
         return view
     return RuleBase({name: replace(variable, table=None, prior=None) for name, variable in kb.variables.items()})
 

@@ -130,7 +130,9 @@ def _relevant_part(snapshot: Snapshot, deciding: bool) -> tuple[Scenario, set[st
     else:
         kept = reachable(kb.parents, [*answers, *kb.hypotheses])
         evidence = snapshot.posterior().evidence
-        requisite = relevance(kb.parents, kb.hypotheses, evidence, certain_values(evidence)).requisite
+        requisite = relevance(
+            kb.parents, kb.hypotheses, evidence, certain_values(evidence).keys() - kb.looped
+        ).requisite
         # A hedged answer is weighed against its variable's probability before any answer, so all behind that counts.
         hedged = [name for name, answer in answers.items() if answer.value is None]
         relevant = requisite | reachable(kb.parents, hedged)

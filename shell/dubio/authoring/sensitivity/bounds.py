@@ -82,7 +82,8 @@ class ParameterBounds:
         self._exact = posterior.exact  # only now, since the masses may have needed sampling
         # A hedged answer is weighed against its variable's probability before any answer, which the parameters move.
         hedged = [name for name, answer in scenario.answers.items() if not answer.unknown and answer.value is None]
-        self._unbounded = set(names) if kb.utilities else reachable(kb.parents, hedged)
+        # On a loop, a rule may have applied though its condition does not hold in the end.
+        self._unbounded = set(names) if kb.utilities else reachable(kb.parents, hedged) | kb.looped
 
     def nearest_first(self, variables: Collection[str]) -> list[ParameterBound]:
         """A bound for each parameter of these variables, but for those that are proven never to change the leader."""

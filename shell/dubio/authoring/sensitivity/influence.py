@@ -16,7 +16,7 @@ class Trial(NamedTuple):
 
 
 class Influence:
-    """Cuts a scenario without cycles down to what one parameter bears on.
+    """Cuts a scenario down to what one parameter bears on.
 
     A parameter bears on what its variables lead to. Under probability it also acts `through_answers`: if it leads to
     an answer, it bears on the other causes of the answers, and on what those lead to.
@@ -26,7 +26,8 @@ class Influence:
         self._scenario = scenario
         kb, answers = scenario.kb, scenario.answers
         self._behind_answers = reachable(kb.parents, answers if through_answers else ())
-        uncertain = (name for name in self._behind_answers if name not in answers or answers[name].value is None)
+        certain = {name for name, answer in answers.items() if answer.value is not None}
+        uncertain = self._behind_answers - (certain - kb.looped)
         self._hypotheses = set(kb.hypotheses)
         self._moved_through_answers = self._hypotheses & reachable(kb.children, uncertain)
 

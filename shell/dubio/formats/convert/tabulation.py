@@ -5,6 +5,7 @@ helper nodes, the same chain by which the `bayes` reasoner takes it apart (paren
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -20,14 +21,41 @@ from dubio.model.variables import Variable
 from dubio.reasoners.probability.arrays import grid
 from dubio.reasoners.probability.cpd import holds
 from dubio.reasoners.probability.factorise import LazyFactor, factorise
+from dubio.reasoners.probability.loops.helpers import is_helper, owner
+from dubio.reasoners.probability.loops.unfolding import unfold
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.support.graphs import cycles
 from dubio.support.names import unused_names
 from dubio.support.wording import listing
 
+_UNFOLDED = "Rules that run in a circle are unfolded over helper nodes, which are named after their variables."
+
 
 def as_network(kb: RuleBase) -> Network:
-    """A network with the same probabilities, decisions and utilities as the base."""
+    """A network with the same probabilities, decisions and utilities as the base. Loops are unfolded."""
+    unfolding = unfold(kb)
+    if unfolding.refusals:
+        refusal = unfolding.refusals[0]
+        message = f"a network has no cycles, and {refusal}; remove a rule from it"
+        raise network_error(message, kb.variables[refusal.cycle[0]].location, "cycle")
+    network = _tabulated(unfolding.network)
+    if unfolding.network is not kb:
+        _name_loop_helpers(network)
+        network.notes.append(_UNFOLDED)
+    return network
+
+
+def _name_loop_helpers(network: Network) -> None:
+    """Names each helper node of a loop after the variable that it serves."""
+    new_names = cache(lambda stem: unused_names(stem, network.nodes))
+    names = {name: next(new_names(owner(name))) if is_helper(name) else name for name in network.nodes}
+    for node in network.nodes.values():
+        node.name = names[node.name]
+        node.parents = tuple(map(names.__getitem__, node.parents))
+    network.nodes = {node.name: node for node in network.nodes.values()}
+
+
+def _tabulated(kb: RuleBase) -> Network:
     network = Network(title=kb.title, description=kb.description)
     network.nodes = {name: _node(variable) for name, variable in kb.variables.items()}
     for earlier, later in pairwise(kb.decisions):  # an influence diagram orders its decisions by arcs

@@ -18,8 +18,9 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.model.tables import Array
 from dubio.reasoners.probability.model import ProbabilityModel
-from dubio.reasoners.problem import Problem
 from dubio.support.blas import one_blas_thread
+from dubio.support.graphs import cycles
+from dubio.support.wording import cycle_text
 
 _MOST_ROUNDS = 500
 _LEAST_MOVE = 1e-6  # a CPD whose probabilities move less than this is at its best for its counts
@@ -50,7 +51,7 @@ class CompiledCases:
         self.kb = kb
         self.columns = columns
         self.written = without_flags(kb).variables.keys()  # the others are definitions, which no case can change
-        self.e_step = ExpectationStep(kb.view("bayes"), fittable_model(kb).order, columns)
+        self.e_step = ExpectationStep(kb.view("bayes"), fittable_model(kb).decomposition.unfolding.order, columns)
         if not self.e_step.settings:
             raise InputError("the cases say nothing about any variable of the base; name the columns after them")
 
@@ -144,12 +145,11 @@ def fittable_model(kb: RuleBase) -> ProbabilityModel:
         )
     if kb.temporal:
         raise InputError("a base with steps of time cannot be refitted, since a row holds no earlier step")
-    model = ProbabilityModel(kb.view("bayes"))
-    try:
-        model.given({})
-    except Problem as problem:
-        raise InputError(f"the base cannot be refitted. {problem}") from None
-    return model
+    view = kb.view("bayes")
+    if cycle := next(cycles(view.parents), None):
+        path = cycle_text(cycle[::-1])
+        raise InputError(f"a base cannot be refitted where a variable depends on itself, as in the cycle {path}")
+    return ProbabilityModel(view)
 
 
 def _log_tables(cpds: Mapping[str, FittedCpd]) -> dict[str, Array]:

@@ -117,6 +117,13 @@ def exclusive(weights: Sequence[float]) -> Weights:
     return tuple(inf if weight == inf else -inf for weight in weights)
 
 
+def revised(earlier: Sequence[float], later: Sequence[float]) -> list[float]:
+    """Each value's total, once a later stage of rules has added to it. A later certainty replaces an earlier one."""
+    if inf in later:
+        return list(exclusive(later))
+    return [new if new == -inf else combine([old, new]) for old, new in zip(earlier, later, strict=True)]
+
+
 def answer_weights(variable: Variable, answer: Answer) -> Weights:
     """The weight that an answer gives each value. A yes/no answer hedged both ways is two contributions."""
     weights = [0.0] * len(variable.values)

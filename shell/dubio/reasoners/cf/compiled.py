@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from dubio.model.conditions import variables_in
 from dubio.model.rules import Rule
+from dubio.model.self_reference import in_stages
 from dubio.reasoners.cf.calculus import Weights, strength_weight, threshold_weight
 from dubio.reasoners.cf.derived import DerivedRules
 from dubio.reasoners.context import Context
@@ -36,11 +37,20 @@ class CompiledBase:
 
     @cached_property
     def updated_by(self) -> Mapping[str, Sequence[CompiledRule]]:
-        """EMYCIN's UPDATED-BY list: for each variable, the rules that conclude about it."""
-        return {
-            name: [CompiledRule(rule, strength_weight(rule), variables_in(rule.condition)) for rule in rules]
-            for name, rules in self.then_rules.items()
-        }
+        """EMYCIN's UPDATED-BY list: for each variable, the rules that conclude about it and do not read it."""
+        first_stages = {name: stages[0] for name, stages in self.stages.items()}
+        return {name: _compiled(rules) for name, rules in {**self.then_rules, **first_stages}.items()}
+
+    @cached_property
+    def stages(self) -> Mapping[str, Sequence[Sequence[Rule]]]:
+        """For each variable that some of its own rules read, all its rules by stage."""
+        parents = self.derived.then_parents
+        return {name: in_stages(rules) for name, rules in self.then_rules.items() if name in parents[name]}
+
+    @cached_property
+    def later_stages(self) -> Mapping[str, Sequence[Sequence[CompiledRule]]]:
+        """The `stages` after the first."""
+        return {name: list(map(_compiled, stages[1:])) for name, stages in self.stages.items()}
 
     @cached_property
     def goals(self) -> Sequence[str]:
@@ -55,7 +65,10 @@ class CompiledBase:
 
     @cached_property
     def depths(self) -> Mapping[str, int]:
-        """The length of the longest chain of `then` rules to each variable. One on or after a cycle is left out."""
+        """The length of the longest chain of `then` rules to each variable.
+
+        One is left out if it is on or after a cycle, or a variable that reads itself.
+        """
         parents = self.derived.then_parents
         depths = {name: 0 for name, its_parents in parents.items() if not its_parents}
 
@@ -75,6 +88,10 @@ class CompiledBase:
             if name in early:
                 place(name)
         return depths
+
+
+def _compiled(rules: Sequence[Rule]) -> list[CompiledRule]:
+    return [CompiledRule(rule, strength_weight(rule), variables_in(rule.condition)) for rule in rules]
 
 
 _IN_USE: WeakValueDictionary[Context, CompiledBase] = WeakValueDictionary()

@@ -14,6 +14,7 @@ import numpy as np
 
 from dubio.model.conditions import Literal
 from dubio.model.hierarchy import KindRule
+from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule, read_by
 from dubio.model.tables import Array
 from dubio.model.variables import MAX_VALUES, YES, Variable
@@ -23,6 +24,7 @@ from dubio.reasoners.context import Context
 from dubio.reasoners.probability.arrays import sum_of_others
 from dubio.reasoners.problem import Problem
 from dubio.support.graphs import reachable, reverse
+from dubio.support.wording import listing
 
 APPROXIMATE = "Approximate: the derived rules rest on sampled probabilities."
 _NOISE = 1e-12  # what rounding leaves of the weight between independent variables
@@ -57,6 +59,7 @@ class Derivation:
     evidence: Literal
     updates: Mapping[str, BeliefUpdate]  # by the variable concluded about
     exact: bool
+    complete: bool = True  # False where a loop that has no probabilities has cost some of the rules
 
     @property
     def size(self) -> int:
@@ -146,7 +149,11 @@ class DerivedRules:
 
     def _derive(self, source: str, value: int) -> Derivation:
         try:
-            joints, exact = self._context.probabilities.given({}).pairs_and_exactness(source, self.targets(source))
+            prior = self._context.probabilities.given({})
+            if source in prior.undefined:
+                return Derivation(self._kb.variables[source].literal(value), {}, exact=True, complete=False)
+            targets = [name for name in self.targets(source) if name not in prior.undefined]
+            joints, exact = prior.pairs_and_exactness(source, targets)
         except Problem as problem:
             raise Problem(
                 f"Causal rules and tables become certainty factors through probabilities. {problem}"
@@ -158,7 +165,8 @@ class DerivedRules:
         for names in by_size.values():
             stacked = np.array([joints[name] for name in names])
             updates.update(zip(names, self._updates(stacked, value, exact), strict=False))
-        return Derivation(self._kb.variables[source].literal(value), updates, exact)
+        complete = len(targets) == len(self.targets(source))
+        return Derivation(self._kb.variables[source].literal(value), updates, exact, complete)
 
     def _updates(self, joints: Array, value: int, exact: bool) -> Iterable[BeliefUpdate]:
         """One for each `joints[target, source's value, target's value]`. None at all if the value is impossible."""
@@ -207,6 +215,12 @@ class DerivedRules:
     @cached_property
     def _then_children(self) -> Mapping[str, list[str]]:
         return reverse({name: self.then_parents[name] for name in self.then_rules})
+
+
+def underived_note(kb: RuleBase, sources: Iterable[str]) -> str:
+    """That these answers lack some derived rules."""
+    titles = listing((kb.variables[name].title for name in sources), most=3)
+    return f"Not counted in full: {titles}. No rule is derived through a cycle that has no probabilities."
 
 
 @lru_cache(maxsize=MAX_VALUES + 1)

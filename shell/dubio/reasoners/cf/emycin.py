@@ -5,13 +5,15 @@ combine what they contribute. To use a rule, first find out the variables in its
 the two procedures FINDOUT and MONITOR. All numbers here are weights of evidence, as `calculus` explains.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from math import inf, isnan
 
 from dubio.model.conditions import Literal, variables_in
 from dubio.model.rules import Rule
-from dubio.reasoners.cf.calculus import Weights, combine, condition_weight, exclusive, literal_weight, multiply
-from dubio.reasoners.cf.compiled import CompiledBase
+from dubio.model.variables import YES, Variable
+from dubio.reasoners.cf.calculus import Weights, combine, condition_weight, exclusive, literal_weight, multiply, revised
+from dubio.reasoners.cf.compiled import CompiledBase, CompiledRule
 from dubio.reasoners.cf.evidence import WeightedAnswers
 
 
@@ -35,6 +37,7 @@ class BackwardChaining:
     """One run of EMYCIN on one set of answers.
 
     Each variable is traced once, and counts as 0 until its tracing ends. So a cycle of rules does not loop.
+    Rules that read their own variable come after its others, and see what the stages before theirs concluded.
     Variables whose weights are `known` already are not traced.
     """
 
@@ -50,6 +53,7 @@ class BackwardChaining:
         self.weights = {**base.no_news, **answers.answered, **(known or {})}
         self.finished: list[str] = []  # the traced variables, in the order in which their tracing ended
         self.clashes: list[str] = []  # those at which certainties contradict each other; they count as 0
+        self.before_stages: dict[str, list[Weights]] = {}  # a variable's weights as each later stage began
         self._updated_by = base.updated_by
         self._untraced = {*base.updated_by, *answers.contributions}
         self._untraced.difference_update(answers.answered, known or ())
@@ -67,48 +71,64 @@ class BackwardChaining:
                 stack.pop()
 
     def _use_rules(self, goal: str) -> Iterator[str]:
-        """Uses a variable's rules in file order. It pauses to yield each subgoal that must be found out first."""
+        """Uses a variable's rules, stage by stage. It pauses to yield each subgoal that must be found out first."""
+        self._untraced.remove(goal)
+        variable = self.base.kb.variables[goal]
+        rules = self._updated_by.get(goal, ())
+        contributions = yield from self._use_stage(rules, self._weigh)
+        derived = self.answers.derived_totals(goal) if goal in self.answers.contributions else None
+        totals = _totals(variable, rules, contributions, derived)
+        for rules in self.base.later_stages.get(goal, ()):
+            so_far = self.weights[goal] if totals is None else _weights(variable, totals)
+            self.before_stages.setdefault(goal, []).append(so_far)
+            contributions = yield from self._use_stage(rules, partial(self._weigh_own, goal, so_far))
+            added = _totals(variable, rules, contributions, None)
+            totals = None if totals is None or added is None else revised(totals, added)
+        self.finished.append(goal)
+        if totals is None:
+            self.clashes.append(goal)
+        else:
+            self.weights[goal] = _weights(variable, totals)
+
+    def _use_stage(
+        self, rules: Sequence[CompiledRule], weigh: Callable[[Literal], float]
+    ) -> Generator[str, None, list[float]]:
+        """Uses some rules in file order, and returns what each contributes."""
         untraced, threshold = self._untraced, self.base.threshold
-        untraced.remove(goal)
         contributions = []
-        for compiled in self._updated_by.get(goal, ()):
+        for compiled in rules:
             rule = compiled.rule
             for subgoal in compiled.premise_variables:
                 if subgoal in untraced:
                     yield subgoal
-            if rule.unless is not None and condition_weight(rule.condition, self._weigh) > threshold:
+            if rule.unless is not None and condition_weight(rule.condition, weigh) > threshold:
                 yield from filter(untraced.__contains__, variables_in(rule.unless))
-            _, _, contribution = use_rule(rule, compiled.strength, self._weigh, threshold)
+            _, _, contribution = use_rule(rule, compiled.strength, weigh, threshold)
             contributions.append(contribution or 0.0)
-        self._conclude(goal, contributions)
+        return contributions
 
     def _weigh(self, literal: Literal) -> float:
         return literal_weight(literal, self.weights[literal.variable])
 
-    def _conclude(self, goal: str, contributions: list[float]) -> None:
-        """Combines the contributions of a variable's rules with those of the derived rules, and ends its tracing."""
-        self.finished.append(goal)
-        if not self.base.kb.variables[goal].yes_no:
-            self._conclude_each_value(goal, contributions)
-            return
-        if goal in self.answers.contributions:
-            contributions += self.answers.derived_totals(goal)
-        total = combine(contributions)
-        if isnan(total):
-            self.clashes.append(goal)
-        else:
-            self.weights[goal] = total, -total
+    def _weigh_own(self, goal: str, so_far: Weights, literal: Literal) -> float:
+        """A literal's weight for a rule that reads its own variable."""
+        return literal_weight(literal, so_far) if literal.variable == goal else self._weigh(literal)
 
-    def _conclude_each_value(self, goal: str, contributions: list[float]) -> None:
-        """A many-valued variable has a total for each value, and at most one of them may be certain."""
-        by_value: list[list[float]] = [[] for _ in self.weights[goal]]
-        if goal in self.answers.contributions:
-            by_value = [[total] for total in self.answers.derived_totals(goal)]
-        for compiled, contribution in zip(self._updated_by.get(goal, ()), contributions, strict=True):
-            for value in compiled.rule.conclusion.subject:
-                by_value[value].append(contribution)
-        totals = list(map(combine, by_value))
-        if any(map(isnan, totals)) or totals.count(inf) > 1:
-            self.clashes.append(goal)
-        else:
-            self.weights[goal] = exclusive(totals)
+
+def _totals(
+    variable: Variable, rules: Sequence[CompiledRule], contributions: list[float], derived: Sequence[float] | None
+) -> list[float] | None:
+    """The contributions and any derived totals combined: for yes alone, or for each of many values. None on a clash."""
+    if variable.yes_no:
+        total = combine([*contributions, *derived] if derived else contributions)
+        return None if isnan(total) else [total]
+    by_value: list[list[float]] = [[] for _ in variable.values] if derived is None else [[total] for total in derived]
+    for compiled, contribution in zip(rules, contributions, strict=True):
+        for value in compiled.rule.conclusion.subject:
+            by_value[value].append(contribution)
+    totals = list(map(combine, by_value))
+    return None if any(map(isnan, totals)) or totals.count(inf) > 1 else totals
+
+
+def _weights(variable: Variable, totals: Sequence[float]) -> Weights:
+    return (totals[YES], -totals[YES]) if variable.yes_no else exclusive(totals)

@@ -95,6 +95,12 @@ class WeightedAnswers:
         """False if a rule derived from sampled probabilities fires for some variable that has no answer."""
         return not any(map(self._fires_for_unanswered, self._sampled))
 
+    @property
+    def underived(self) -> list[str]:
+        """The answers that lack some derived rules, since a loop has no probabilities."""
+        incomplete = (name for name, own in self._sources.items() if not own[0].derivation.complete)
+        return sorted(filter(self._fires_for_unanswered, incomplete))
+
     def _fires_for_unanswered(self, source: str) -> bool:
         return any(name not in self.answered for name in self._derived.targets(source))
 

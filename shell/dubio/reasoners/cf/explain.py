@@ -42,6 +42,12 @@ def describe_clash(trace: Trace, name: str) -> str:
     return f"Certainties clash: {listing(claims)}."
 
 
+def overriders(trace: Trace, attempt: Attempt) -> list[str]:
+    """The labels of the rules that applied, and so overrode the one that was attempted."""
+    overrides = attempt.rule.exceptions.overridden_by
+    return [each.label for each in overrides if trace.certainty(each.applies, attempt) > trace.kb.cf_threshold]
+
+
 def _rule_name(rule: Rule) -> str:
     if isinstance(rule, KindRule):
         return f"its kind {rule.condition}"
@@ -61,7 +67,7 @@ class CertaintyAccount:
     def of_belief(self, name: str, value: int) -> list[Block]:
         """The rules behind one value's CF, down to the answers."""
         variable = self._trace.kb.variables[name]
-        blocks: list[Block] = [Outline([self._literal(variable.literal(value), (), 0)])]
+        blocks: list[Block] = [Outline([self._literal(variable.literal(value), 0)])]
         if self._shows_derived:
             blocks += [Paragraph(_DERIVED), *self._uncounted()]
         return blocks
@@ -80,12 +86,10 @@ class CertaintyAccount:
             [Paragraph("These answers get no rule, or one finding would count twice:"), Outline(items)] if items else []
         )
 
-    def _literal(self, literal: Literal, circular: Sequence[str], depth: int) -> Item:
+    def _literal(self, literal: Literal, depth: int) -> Item:
         """A literal's CF, above the answer or the rules that gave it."""
         name = literal.variable
         variable = self._trace.kb.variables[name]
-        if name in circular:
-            return Item(f"{literal}: counts as 0, since {name} was still being traced (a cycle)")
         head = f"{self._text(literal)}: CF {cf_text(self._trace.certainty(literal))}"
         if name in self._trace.implied:
             return Item(f"{head}, {implication_text(self._trace.kb, self._answers, name)}")
@@ -102,12 +106,20 @@ class CertaintyAccount:
         return Item(head if steps else f"{head}, with no answer and no rule", steps)
 
     def _steps(self, name: str, value: int, depth: int) -> list[Item]:
-        """The rules tried on one value, each with the running total."""
+        """The rules tried on one value, and any certain rival."""
         weights = self._trace.weights[name]
         attempts = self._trace.attempts(name, [value])
-        self._shows_derived |= any(attempt.derived for attempt in attempts)
         if attempts:
             self._opened.add((name, value))
+        steps = self._running(attempts, depth)
+        if weights[value] == -inf and not (attempts and attempts[-1].total == -1):
+            proved = self._trace.kb.variables[name].literal(weights.index(inf))
+            steps.append(Item("another value is certain, which puts this one at -1", [self._literal(proved, depth)]))
+        return steps
+
+    def _running(self, attempts: Sequence[Attempt], depth: int) -> list[Item]:
+        """Some attempts on one value, each with the running total."""
+        self._shows_derived |= any(attempt.derived for attempt in attempts)
         steps = []
         total = 0.0
         unfired = 0
@@ -119,11 +131,6 @@ class CertaintyAccount:
             total = attempt.total
         if unfired > MOST_UNFIRED:
             steps.append(Item(f"{plural(unfired - MOST_UNFIRED, 'more rule')} did not fire"))
-        if weights[value] == -inf and total != -1:
-            proved = self._trace.kb.variables[name].literal(weights.index(inf))
-            steps.append(
-                Item("another value is certain, which puts this one at -1", [self._literal(proved, (), depth)])
-            )
         return steps
 
     def _attempt(self, attempt: Attempt, before: float, depth: int) -> Item:
@@ -149,7 +156,21 @@ class CertaintyAccount:
         return condition_text(self._trace.kb, condition)
 
     def _condition(self, condition: Condition, attempt: Attempt, depth: int) -> list[Item]:
-        return [self._literal(literal, attempt.circular, depth) for literal in dict.fromkeys(literals(condition))]
+        return [self._premise(literal, attempt, depth) for literal in dict.fromkeys(literals(condition))]
+
+    def _premise(self, literal: Literal, attempt: Attempt, depth: int) -> Item:
+        """A literal's CF as a rule saw it."""
+        name = literal.variable
+        if name in attempt.circular:
+            return Item(f"{literal}: counts as 0, since {name} was still being traced (a cycle)")
+        if name != attempt.rule.conclusion.variable:
+            return self._literal(literal, depth)
+        head = f"{self._text(literal)}: CF {cf_text(self._trace.certainty(literal, attempt))} from the earlier rules"
+        values = [value for value in sorted(literal.subject) if (name, value) not in self._opened]
+        if depth > DEEPEST:
+            return Item(head)
+        earlier = ([own for own in self._trace.attempts(name, [v]) if own.stage < attempt.stage] for v in values)
+        return Item(head, [step for attempts in earlier for step in self._running(attempts, depth)])
 
     def _arithmetic(self, attempt: Attempt, before: float) -> list[str]:
         rule = attempt.rule
@@ -158,6 +179,8 @@ class CertaintyAccount:
         if attempt.outcome is RuleOutcome.BELOW_THRESHOLD:
             return [f"does not fire: its if, at {condition}, is not above {threshold}"]
         if attempt.outcome is RuleOutcome.BLOCKED:
+            if labels := overriders(self._trace, attempt):
+                return [f"does not fire: it is overridden by {listing(labels)}"]
             return [f"does not fire: its unless is above {threshold}"]
         pick = ""
         if not isinstance(rule.condition, Literal) and rule.condition.parts:
@@ -182,6 +205,8 @@ def _combination(before: float, attempt: Attempt) -> str:
     """The case of the combining function that applies, with its numbers filled in."""
     if isnan(attempt.total):
         return "so far: +1 has met -1"
+    if before * attempt.contribution == -1:
+        return f"so far: {cf_text(attempt.total)}, since a later certainty replaces an earlier one"
     x, y = cf_text(abs(before)), cf_text(abs(attempt.contribution))
     if before * attempt.contribution >= 0:
         formula = f"{x} + {y} - {x} × {y}" if before > 0 else f"-{x} - {y} + {x} × {y}"

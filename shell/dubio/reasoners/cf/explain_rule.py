@@ -1,16 +1,16 @@
 """Why a rule fired under certainty factors, or did not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from dubio.model.answers import Answers
-from dubio.model.conditions import And, Condition, literals, variables_in
+from dubio.model.conditions import And, literals, variables_in
 from dubio.model.document import Item
 from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.reasoners.cf.arrays import MANY_VALUES
 from dubio.reasoners.cf.calculus import signed_strength
-from dubio.reasoners.cf.explain import cf_text
+from dubio.reasoners.cf.explain import cf_text, overriders
 from dubio.reasoners.cf.trace import Attempt, RuleOutcome, Trace
 from dubio.reasoners.rule_outline import answer_text, by_premise, conclusion_item, condition_text, premise_items
 from dubio.support.graphs import reachable
@@ -65,22 +65,24 @@ def _then_item(kb: RuleBase, trace: Trace, answers: Answers, rule: Rule) -> Item
         answer = answer_text(kb, answers, name)
         return conclusion_item(rule, f"not tried, since an answer replaces the rules ({name} was {answer})")
 
-    def certainty(condition: Condition) -> float:
-        return trace.certainty(condition, as_zero=attempt.circular)
-
-    lines = premise_items(kb, answers, rule, lambda condition: f"CF {cf_text(certainty(condition))}")
+    lines = premise_items(kb, answers, rule, lambda condition: f"CF {cf_text(trace.certainty(condition, attempt))}")
     lines += [Item(f"{other} counted as 0, since it was still being traced (a cycle)") for other in attempt.circular]
-    return replace(conclusion_item(rule, _outcome_text(attempt, certainty, trace.kb.cf_threshold)), children=lines)
+    if attempt.stage:
+        lines.append(Item(f"it reads {name} itself, and so saw only what the earlier rules had concluded"))
+    return replace(conclusion_item(rule, _outcome_text(trace, attempt)), children=lines)
 
 
-def _outcome_text(attempt: Attempt, certainty: Callable[[Condition], float], threshold: float) -> str:
+def _outcome_text(trace: Trace, attempt: Attempt) -> str:
     rule = attempt.rule
+    threshold = trace.kb.cf_threshold
     if attempt.outcome is RuleOutcome.BLOCKED:
+        if labels := overriders(trace, attempt):
+            return f"did not fire: it was overridden by {listing(labels)}"
         return f"did not fire: its unless, at {cf_text(attempt.unless or 0)}, is above the threshold of {threshold:g}"
     if attempt.outcome is RuleOutcome.BELOW_THRESHOLD:
         text = f"did not fire: its if, at {cf_text(attempt.condition)}, is not above the threshold of {threshold:g}"
         parts = rule.condition.parts if isinstance(rule.condition, And) else ()
-        failed = [str(part) for part in parts if certainty(part) <= threshold + 1e-9]
+        failed = [str(part) for part in parts if trace.certainty(part, attempt) <= threshold + 1e-9]
         return f"{text}, for want of {listing(failed)}" if failed else text
     product = f"{cf_text(attempt.condition)} × {cf_text(signed_strength(rule))} = {cf_text(attempt.contribution)}"
-    return f"fired: {product}; with all its rules, {rule.conclusion} is at {cf_text(certainty(rule.conclusion))}"
+    return f"fired: {product}; with all its rules, {rule.conclusion} is at {cf_text(trace.certainty(rule.conclusion))}"

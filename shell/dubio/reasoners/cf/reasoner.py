@@ -9,7 +9,7 @@ from dubio.model.rules import Rule
 from dubio.reasoners.beliefs import Bounds, Scale
 from dubio.reasoners.cf.bounds import certainty_bounds
 from dubio.reasoners.cf.compiled import compile_base
-from dubio.reasoners.cf.derived import APPROXIMATE
+from dubio.reasoners.cf.derived import APPROXIMATE, underived_note
 from dubio.reasoners.cf.emycin import BackwardChaining
 from dubio.reasoners.cf.engines import CertaintyEngine, choose_engine
 from dubio.reasoners.cf.evidence import WeightedAnswers
@@ -94,6 +94,8 @@ class CertaintyFactors(Reasoner):
             notes.append(_HECKERMAN)
         if not self._answers.exact:
             notes.append(APPROXIMATE)
+        if underived := self._answers.underived:
+            notes.append(underived_note(self.kb, underived))
         return notes
 
     def _clash(self, answers: Answers) -> Problem:

@@ -9,7 +9,14 @@ from functools import partial
 from dubio.model.answers import Answers
 from dubio.model.conditions import Condition, Literal, variables_in
 from dubio.model.rules import Rule
-from dubio.reasoners.cf.calculus import combine, condition_weight, literal_weight, strength_weight, to_certainty
+from dubio.reasoners.cf.calculus import (
+    combine,
+    condition_weight,
+    literal_weight,
+    revised,
+    strength_weight,
+    to_certainty,
+)
 from dubio.reasoners.cf.compiled import compile_base
 from dubio.reasoners.cf.derived import DerivedRule
 from dubio.reasoners.cf.emycin import BackwardChaining, use_rule
@@ -37,6 +44,7 @@ class Attempt:
     contribution: float  # negative against the value; 0 unless it fired
     total: float  # the value's CF with this rule counted; NaN once +1 has met -1
     circular: tuple[str, ...]  # the variables that counted as 0 because they were still being traced
+    stage: int  # 0, unless the rule reads its own variable
 
     @property
     def derived(self) -> bool:
@@ -52,7 +60,7 @@ class VariableTrace:
     """How one variable got its CFs."""
 
     certainties: tuple[float, ...]  # one for each value; all 0 after a clash
-    attempts: tuple[Attempt, ...]  # the file's rules in order, then the derived ones; none if it was answered
+    attempts: tuple[Attempt, ...]  # by stage: the file's rules in order, then any derived ones; none if it was answered
     answered: bool
 
 
@@ -70,6 +78,7 @@ class Trace(Mapping[str, VariableTrace]):
         self.answered = frozenset(run.answers.answered)
         self.implied = run.answers.implied  # those of the answered variables that other answers settle
         self.then_rules = run.base.then_rules
+        self._before_stages = run.before_stages
         self.derivations = run.answers.derivations()
         self.clashes = self._shallowest_first(run.clashes) if run.clashes else []  # the first follows from no other
 
@@ -90,14 +99,16 @@ class Trace(Mapping[str, VariableTrace]):
 
     def fired(self, name: str) -> set[Rule]:
         """Those of a variable's `then` rules that fired."""
-        rules = () if name in self.answered else self.then_rules.get(name, ())
-        return {rule for rule in rules if self._replay(rule, {})[2] is not None}
+        rules = () if name in self.answered else self._by_stage(name, ())
+        return {rule for stage, rule in rules if self._replay(rule, stage, {})[2] is not None}
 
-    def certainty(self, condition: Condition, as_zero: Sequence[str] = ()) -> float:
-        """A condition's CF at the end of the run, or what it would be if some variables counted as 0."""
+    def certainty(self, condition: Condition, seen_by: Attempt | None = None) -> float:
+        """A condition's CF at the end of the run, or as it was when an attempt was made."""
 
         def weigh(literal: Literal) -> float:
-            return 0.0 if literal.variable in as_zero else literal_weight(literal, self.weights[literal.variable])
+            if seen_by is None:
+                return literal_weight(literal, self.weights[literal.variable])
+            return self._weight_as_seen(seen_by.rule.conclusion.variable, seen_by.stage, {}, literal)
 
         return to_certainty(condition_weight(condition, weigh))
 
@@ -130,34 +141,44 @@ class Trace(Mapping[str, VariableTrace]):
         variable = self.kb.variables[name]
         derived = [rule for derivation in self.derivations for rule in derivation.rules(variable, values)]
         totals: dict[int, float] = defaultdict(float)
-        for rule in (*self.then_rules.get(name, ()), *derived):
+        for stage, rule in self._by_stage(name, derived):
             named = [value for value in sorted(rule.conclusion.subject) if values is None or value in values]
             if not named:
                 continue
             circular: dict[str, None] = {}
-            premise, exception, contribution = self._replay(rule, circular)
+            premise, exception, contribution = self._replay(rule, stage, circular)
             for value in named:
-                totals[value] = combine([totals[value], contribution or 0.0])
+                added = contribution or 0.0
+                totals[value] = revised([totals[value]], [added])[0] if stage else combine([totals[value], added])
                 yield Attempt(
                     rule,
                     value,
                     _outcome(exception, contribution),
                     condition=to_certainty(premise),
                     unless=None if exception is None else to_certainty(exception),
-                    contribution=to_certainty(contribution or 0.0),
+                    contribution=to_certainty(added),
                     total=to_certainty(totals[value]),
                     circular=tuple(circular),
+                    stage=stage,
                 )
 
-    def _replay(self, rule: Rule, circular: dict[str, None]) -> tuple[float, float | None, float | None]:
+    def _by_stage(self, name: str, derived: Sequence[Rule]) -> Iterator[tuple[int, Rule]]:
+        """A variable's rules in the order of their use, each after its stage."""
+        first, *later = self._base.stages.get(name) or [self.then_rules.get(name, ())]
+        for stage, rules in enumerate([(*first, *derived), *later]):
+            yield from ((stage, rule) for rule in rules)
+
+    def _replay(self, rule: Rule, stage: int, circular: dict[str, None]) -> tuple[float, float | None, float | None]:
         """`use_rule`, with the weights as they were when the rule was tried."""
         strength = rule.weight if isinstance(rule, DerivedRule) else strength_weight(rule)
-        weigh = partial(self._weight_as_seen, rule.conclusion.variable, circular)
+        weigh = partial(self._weight_as_seen, rule.conclusion.variable, stage, circular)
         return use_rule(rule, strength, weigh, self._base.threshold)
 
-    def _weight_as_seen(self, goal: str, circular: dict[str, None], literal: Literal) -> float:
+    def _weight_as_seen(self, goal: str, stage: int, circular: dict[str, None], literal: Literal) -> float:
         """A literal's weight when the goal's rules were used. Its variable joins `circular` if it was still open."""
         name = literal.variable
+        if stage and name == goal:
+            return literal_weight(literal, self._before_stages[name][stage - 1])
         if name in self.finished and self.finished[name] >= self.finished[goal]:
             circular[name] = None
             return 0.0

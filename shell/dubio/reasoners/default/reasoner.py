@@ -14,6 +14,7 @@ from dubio.reasoners.context import Context
 from dubio.reasoners.default.acceptance import Acceptance
 from dubio.reasoners.default.incremental import IncrementalBeliefs
 from dubio.reasoners.default.solvers.protocol import ExtensionSolver
+from dubio.reasoners.default.stages import staged_base
 from dubio.reasoners.default.tally.component import tally_of
 from dubio.reasoners.default.translate import OriginKind
 from dubio.reasoners.default.wording import OUT_OF_BUDGET_NOTE, given_up_notes, standing_notes, statement
@@ -48,6 +49,7 @@ class DefaultLogic(Reasoner):
 
     def __init__(self, context: Context, solvers: Sequence[ExtensionSolver] = ()) -> None:
         super().__init__(context)
+        self.kb, self._rewritten = staged_base(context.kb)
         self._solvers = solvers
         self._current = IncrementalBeliefs(self.kb, solvers)
         self._standing_notes = standing_notes(self._current.translation)
@@ -104,12 +106,14 @@ class DefaultLogic(Reasoner):
         from dubio.reasoners.default.explain_rule import explain_rule
 
         self._current.solve(answers)  # so that a problem names the file's own rules, and no probe
-        return explain_rule(self.context.whole_kb, answers, rules, self._solvers)
+        kb = self.kb if self._rewritten else self.context.whole_kb
+        return explain_rule(kb, answers, [self._rewritten.get(rule, rule) for rule in rules], self._solvers)
 
     def rules_used(self, answers: Answers, rules: Sequence[Rule]) -> Collection[Rule]:
         """The rules whose `if` is satisfied by the literals that hold in some extension."""
-        words = self.beliefs_in(answers, (test for rule in rules for test in literals(rule.condition)))
-        return [rule for rule in rules if evaluate(rule.condition, lambda test: words[test].in_some, all, any)]
+        conditions = {rule: self._rewritten.get(rule, rule).condition for rule in rules}
+        words = self.beliefs_in(answers, (test for condition in conditions.values() for test in literals(condition)))
+        return [rule for rule in rules if evaluate(conditions[rule], lambda test: words[test].in_some, all, any)]
 
     def view(self, name: str, answers: Answers, variables: Sequence[str]) -> Sequence[Block]:
         if name == "lattice":

@@ -5,12 +5,14 @@ from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
 
-from dubio.model.conditions import NEVER, Condition, all_of, any_of
+from dubio.model.conditions import NEVER, Condition, all_of, any_of, variables_in
 from dubio.model.rules import Rule
+from dubio.model.self_reference import reads_own_variable
 from dubio.model.value_sets import ValueSet, common_values
 from dubio.reasoners.probability.cache import ComponentCache
 from dubio.reasoners.probability.components import Component
 from dubio.reasoners.probability.d_separation import certain_values, relevance
+from dubio.reasoners.probability.loops.helpers import owner
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.probability.posterior import Posterior
 
@@ -75,7 +77,7 @@ class Caveats:
     def _requisite(self, posterior: Posterior, component: Component, names: Sequence[str]) -> set[str]:
         """The variables on whose distributions the beliefs in some variables of one component depend."""
         evidence = posterior.conditioned(component).evidence
-        return relevance(self._kb.parents, names, evidence, certain_values(evidence)).requisite
+        return set(map(owner, relevance(component.kb.parents, names, evidence, certain_values(evidence)).requisite))
 
     def _nothing_yet(self, names: tuple[str, ...]) -> _Relevant:
         return _Relevant(ComponentCache(self._model.decomposition.by_component(names), {}), {})
@@ -83,15 +85,16 @@ class Caveats:
     def _caveats_in(self, component: Component) -> tuple[list[str], list[str]]:
         """A component's variables that have assumed priors, and those whose strict rules may clash."""
         if component not in self._with_caveats:
-            clashes = {name: clash for name in component.variables if (clash := self._clash(name))}
+            own = [name for name in component.variables if name in self._kb.variables]
+            clashes = {name: clash for name in own if (clash := self._clash(name))}
             self._clashes.update(clashes)
-            assumed = [name for name in component.variables if name in self._assumed]
+            assumed = [name for name in own if name in self._assumed]
             self._with_caveats[component] = assumed, list(clashes)
         return self._with_caveats[component]
 
     def _clash(self, name: str) -> StrictClash | None:
         """The variable's strict rules, unless some value suits them all."""
-        strict = [rule for rule in self._kb.own_rules(name) if rule.strength == 1]
+        strict = [rule for rule in self._kb.own_rules(name) if rule.strength == 1 and not reads_own_variable(rule)]
         if not strict or common_values(rule.conclusion.values for rule in strict):
             return None
         if all(len(rule.conclusion.values) == 1 for rule in strict):
@@ -105,8 +108,10 @@ class Caveats:
 
     def _possible(self, posterior: Posterior, clash: StrictClash) -> bool:
         """Whether the rules can apply together. Those that never can are tested once, on the prior."""
+        prior = self._model.given({})
+        if prior.undefined and not {*prior.undefined, *posterior.undefined}.isdisjoint(variables_in(clash.condition)):
+            return False
         if clash.variable not in self._can_clash:
-            prior = self._model.given({})
             self._can_clash[clash.variable] = prior.probability(clash.condition) > 0 or not prior.exact
         return self._can_clash[clash.variable] and posterior.probability(clash.condition) != 0
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import filterfalse
 from typing import TypeVar
 
 import numpy as np
@@ -25,6 +26,7 @@ from dubio.reasoners.probability.engine import (
     ZeroProbability,
 )
 from dubio.reasoners.probability.engines import SAMPLING_METHODS, EngineOrder, exact_engines, fallbacks
+from dubio.reasoners.probability.loops.helpers import is_helper
 from dubio.reasoners.probability.precision import USELESS_BAR, WIDEST_BAR, bar_of_leaders
 from dubio.reasoners.problem import Problem
 from dubio.support.wording import listing
@@ -223,7 +225,7 @@ class ConditionedComponent:
         if self.component.inherits_too_much:
             raise Problem(TOO_MUCH_INHERITED)
         refusal = _REFUSALS.get(self.component.method, _NO_CASES)
-        raise Problem(refusal.format(listing(self.component.variables, most=4)))
+        raise Problem(refusal.format(listing(filterfalse(is_helper, self.component.variables), most=4)))
 
     def _each_inference(self, engines: Iterator[type[Engine]]) -> Iterator[Inference]:
         """The inference of each of these engines that takes the evidence. None is made before its turn comes.

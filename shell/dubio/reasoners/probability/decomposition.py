@@ -18,9 +18,9 @@ from dubio.model.variables import Variable
 from dubio.reasoners.probability.cache import ComponentCache
 from dubio.reasoners.probability.components import Component
 from dubio.reasoners.probability.engines import SAMPLING_METHODS, EngineOrder
-from dubio.reasoners.problem import Problem
+from dubio.reasoners.probability.loops.unfolding import Unfolding, unfold
 from dubio.support.blas import one_blas_thread
-from dubio.support.graphs import connected_components, cycles, strong_components
+from dubio.support.graphs import connected_components
 
 INDICATOR = Variable("\0condition", prior=(0.0, 1.0))  # its name is one that no file can give
 
@@ -53,30 +53,16 @@ class Decomposition:
         self.bits_cache = lru_cache(maxsize=1)(self._new_bits_cache)
         self.with_indicator = lru_cache(maxsize=16)(self._with_indicator)
 
-    @property
-    def order(self) -> Sequence[str]:
-        """The variables, each after its parents. Raises `Problem` on a cycle."""
-        if self._cycle:
-            path = " → ".join([*self._cycle, self._cycle[0]])
-            raise Problem(f"The rules form a cycle, so they define no probabilities: {path}.")
-        return self._order
-
     @cached_property
-    def _order(self) -> Sequence[str]:
-        return [members[0] for members in strong_components(self.kb.parents)]
-
-    @cached_property
-    def _cycle(self) -> Sequence[str]:
-        """The variables of one cycle, each before its child. Empty if there is none."""
-        parents = self.kb.parents
-        if len(self._order) < len(parents) or any(name in own for name, own in parents.items()):
-            return next(cycles(parents))[::-1]
-        return ()
+    def unfolding(self) -> Unfolding:
+        """The base as a network with no cycle, which is what the components divide."""
+        return unfold(self.kb)
 
     @cached_property
     def components(self) -> Sequence[Component]:
-        parents = {name: self.kb.parents[name] for name in self.order}
-        return [Component(self.kb, names, self._method, self._engines) for names in connected_components(parents)]
+        network = self.unfolding.network
+        parents = {name: network.parents[name] for name in self.unfolding.order}
+        return [Component(network, names, self._method, self._engines) for names in connected_components(parents)]
 
     @cached_property
     def component_of(self) -> Mapping[str, Component]:
@@ -100,6 +86,6 @@ class Decomposition:
 
     def _with_indicator(self, condition: Condition, names: frozenset[str]) -> Decomposition:
         """A network of these variables, which include their parents, and of an `INDICATOR` of the condition."""
-        kb = self.kb.flattened(sorted(names)).with_variables(INDICATOR)
+        kb = self.unfolding.network.flattened(sorted(names)).with_variables(INDICATOR)
         kb = replace(kb, rules=(*kb.rules, Rule("", condition, INDICATOR.literal())))
         return Decomposition(kb, self._method, self._engines)

@@ -52,15 +52,10 @@ class ProbabilityModel:
         self._last_refusal: tuple[dict[str, Answer], Problem] | None = None
         self._likelihoods: dict[tuple[str, object], _Likelihood] = {}
 
-    @property
-    def order(self) -> Sequence[str]:
-        """The variables, each after its parents. Raises `Problem` on a cycle."""
-        return self.decomposition.order
-
     def given(self, answers: Answers) -> Posterior:
-        """The distribution given these answers. Raises `Problem` on a cycle, and on answers that are impossible."""
+        """The distribution given these answers. Raises `Problem` on answers that are impossible."""
         with self.lock:
-            if not self.order or not answers:
+            if not answers:
                 return self._prior
             for known, posterior in self._recent:
                 if len(known) == len(answers) and known == answers:
@@ -87,9 +82,12 @@ class ProbabilityModel:
         """Cases drawn from the base: for each variable, its value in each case."""
         if self.kb.inherited_rule_count > MOST_INHERITED_RULES:
             raise Problem(f"No cases can be drawn where kinds inherit over {MOST_INHERITED_RULES:,} rules.")
+        network, order, refusals, _ = self.decomposition.unfolding
+        if refusals:
+            raise Problem(f"No cases can be drawn, since {refusals[0]}.")
         with one_blas_thread:
-            cases = forward_sample(self.kb, self.order, count, np.random.default_rng(seed))
-        return {name: values.astype(np.intp) for name, values in cases.items()}
+            cases = forward_sample(network, order, count, np.random.default_rng(seed))
+        return {name: values.astype(np.intp) for name, values in cases.items() if name in self.kb.variables}
 
     def _updated(self, answers: Answers) -> Posterior:
         """The latest posterior, with those components redone whose answers differ."""

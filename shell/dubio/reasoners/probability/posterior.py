@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
 from dubio.model.conditions import Condition, Literal, simplify, variables_in
+from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.model.variables import YES
 from dubio.reasoners.probability.arrays import grid
@@ -23,6 +24,7 @@ from dubio.reasoners.probability.engine import Evidence, QuestionBits, TooLarge,
 from dubio.reasoners.probability.exact.elimination import joint_by_elimination
 from dubio.reasoners.probability.factor import Factor
 from dubio.reasoners.probability.impossible import impossible_evidence
+from dubio.reasoners.probability.loops.refusals import Losses
 from dubio.reasoners.probability.most_probable import most_probable
 from dubio.reasoners.problem import Problem
 from dubio.support.graphs import reachable
@@ -46,6 +48,11 @@ class Posterior:
         self._sampled = decomposition.always_samples
 
     @property
+    def network(self) -> RuleBase:
+        """The base with its loops unfolded, and so with any helper variables."""
+        return self._decomposition.unfolding.network
+
+    @property
     def exact(self) -> bool:
         """False once the evidence, or any probability asked for so far, needed sampling. Bits have their own flags."""
         return not self._sampled and all(conditioned.exact for conditioned in self.conditioning.values())
@@ -53,6 +60,8 @@ class Posterior:
     @property
     def log_evidence(self) -> float:
         """The natural logarithm of the answers' probability; with hedges, of the expected product of their weights."""
+        if self._losses.any_refused:
+            self._losses.require_probability(self.evidence)
         return sum(conditioned.log_evidence for conditioned in self.conditioning.values())
 
     @property
@@ -64,6 +73,24 @@ class Posterior:
     def evidence(self) -> Evidence:
         """The likelihoods, each scaled so that its largest is 1."""
         return {name: own for conditioned in self.conditioning.values() for name, own in conditioned.evidence.items()}
+
+    @cached_property
+    def undefined(self) -> Collection[str]:
+        """The variables that have no probabilities, since they depend on a loop that has none."""
+        return self._losses.given(self.evidence) if self._losses.any_refused else ()
+
+    def why_undefined(self, names: Sequence[str]) -> str:
+        """A sentence on why these variables are `undefined`."""
+        return self._losses.explanation(names, self.evidence)
+
+    def defined(self, names: Sequence[str]) -> Sequence[str]:
+        """Those of these variables that have probabilities. Raises `Problem` if there are some, and none has."""
+        if not self.undefined:
+            return names
+        defined = [name for name in names if name not in self.undefined]
+        if not defined:
+            self._require(names)
+        return defined
 
     def calibrated(self) -> Posterior:
         """The distribution with all its evidence taken as answers, to which the base's calibration applies."""
@@ -90,6 +117,7 @@ class Posterior:
 
     def marginals(self, names: Collection[str]) -> dict[str, Array]:
         """P(variable), for each variable."""
+        self._require(names)
         with self._lock:
             if len(names) > _FEW_MARGINALS:
                 cache = self._decomposition.marginal_cache(tuple(names))
@@ -117,6 +145,7 @@ class Posterior:
 
     def pairs_and_exactness(self, pivot: str, names: Collection[str]) -> tuple[dict[str, Array], bool]:
         """The same as `pairs`, and whether these are exact, whatever else has been sampled."""
+        self._require([pivot, *names])
         with self._lock:
             (component,) = self._decomposition.by_component([pivot])
             connected = self._decomposition.by_component(dict.fromkeys(names)).get(component, [])
@@ -140,6 +169,7 @@ class Posterior:
 
     def joint(self, names: Sequence[str]) -> Array:
         """The joint distribution of a few distinct variables, with an axis for each."""
+        self._require(names)
         if math.prod(map(self._size, names)) > _MOST_CELLS:
             raise _joint_too_large(names)
         with self._lock:
@@ -183,6 +213,7 @@ class Posterior:
         if names is None:
             certain = certain_values(self.evidence)
             names = [name for name in self.kb.variables if name not in certain]
+        self._require(names)
         values: dict[str, int] = {}
         probability = 1.0
         for component, own in self._decomposition.by_component(names).items():
@@ -202,9 +233,26 @@ class Posterior:
     ) -> QuestionBits:
         """For each question, the expected fall in the sum of the hypotheses' entropies.
 
-        The costs guide an engine that can score only a shortlist exactly.
+        The costs guide an engine that can score only a shortlist exactly. Hypotheses that are `undefined` are left
+        out, and a question that is gets a 0 that is marked as inexact.
         """
         costs = np.ones(len(questions)) if costs is None else np.asarray(costs, float)
+        found = self._bits(questions, self.defined(hypotheses), costs)
+        if not self.undefined:
+            return found
+        scored = np.array([name not in self.undefined for name in questions], bool)
+        return QuestionBits(np.where(scored, found.bits, 0.0), found.exact & scored)
+
+    @property
+    def _losses(self) -> Losses:
+        return self._decomposition.unfolding.losses
+
+    def _require(self, names: Iterable[str]) -> None:
+        """Raises `Problem` if any of these variables is `undefined`."""
+        if self.undefined and (lost := [name for name in names if name in self.undefined]):
+            raise Problem(self.why_undefined(lost))
+
+    def _bits(self, questions: Sequence[str], hypotheses: Sequence[str], costs: Array) -> QuestionBits:
         with self._lock:
             cache = self._decomposition.bits_cache(tuple(hypotheses))
             if questions and hypotheses and len(self._decomposition.components) == 1:
@@ -247,7 +295,7 @@ class Posterior:
         return {name: likelihood for evidence in each for name, likelihood in evidence.items()}
 
     def _size(self, name: str) -> int:
-        return len(self.kb.variables[name].values)
+        return len(self.network.variables[name].values)
 
     def _inferences_needed(self, names: Sequence[str]) -> int:
         """How many inferences `_joint_by_conditioning` would take, in the component that takes the most."""
@@ -257,7 +305,8 @@ class Posterior:
     def _joint_in_component(self, names: Sequence[str]) -> Array:
         if len(names) > 2 and not self._decomposition.always_samples:
             with suppress(TooLarge):
-                return joint_by_elimination(self.kb, self._around(names[0]).likelihoods, names)
+                conditioned = self._around(names[0])
+                return joint_by_elimination(conditioned.component.kb, conditioned.likelihoods, names)
         if self._inferences_needed(names) > _MOST_INFERENCES:
             raise _joint_too_large(names)
         return self._joint_by_conditioning(names)
@@ -280,7 +329,8 @@ class Posterior:
 
     def _probability_by_indicator(self, condition: Condition, evidence: Evidence) -> tuple[float, float]:
         """A condition's probability and its bar, as the marginal of one more variable that holds where it does."""
-        ancestors = reachable(self.kb.parents, [*variables_in(condition), *evidence])
+        self._require(variables_in(condition))
+        ancestors = reachable(self.network.parents, [*variables_in(condition), *evidence])
         prior = Posterior(self._decomposition.with_indicator(condition, frozenset(ancestors)), {})
         try:
             posterior = prior.weighted(evidence)

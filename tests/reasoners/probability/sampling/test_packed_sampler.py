@@ -24,7 +24,7 @@ from tests.reasoners.probability.noisy_or_bases import ABSENT, PRESENT
 
 
 def condition(engine, kb, evidence):
-    return engine(Subnetwork(kb, ProbabilityModel(kb).order)).condition(evidence)
+    return engine(Subnetwork(kb, ProbabilityModel(kb).decomposition.unfolding.order)).condition(evidence)
 
 
 def misses(found, truth, names):

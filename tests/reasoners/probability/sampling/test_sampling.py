@@ -188,7 +188,7 @@ def test_results_depend_on_no_order_of_answers_or_of_queries(method):
 def test_chains_cover_the_hidden_gates_of_a_network_of_tables():
     priors, findings = generate(7, 30, 8, 60)
     kb, evidence = as_gated_tables(priors, findings, random.Random(0)), as_evidence(range(6), [6])
-    component = Subnetwork(kb, ProbabilityModel(kb).order)
+    component = Subnetwork(kb, ProbabilityModel(kb).decomposition.unfolding.order)
     found, truth = (engine(component).condition(evidence) for engine in (GibbsSampler, BipartiteEngine))
     ratios = misses(found, component.variables, truth.marginals(component.variables))
     assert np.mean(ratios <= 1) > 0.95 and ratios.max() < 2
