@@ -196,10 +196,12 @@ class Posterior:
 
     def estimate(self, condition: Condition) -> tuple[float, float]:
         """The probability that the condition holds, and half its 95% interval, which is 0 where that is exact."""
-        probability = self.probability(condition)
         names = variables_in(condition)
         with self._lock:
             components = self._decomposition.by_component(names)
+            if len(names) > 2 and any(bars.any() for bars in self.errors(names).values()):
+                return self._probability_by_indicator(condition, self._likelihoods_on(components))  # one sample will do
+            probability = self.probability(condition)
             if self.exact and all(self.conditioned(component).exact for component in components):
                 return probability, 0.0
             if isinstance(condition, Literal):
