@@ -34,7 +34,7 @@ def worked_bits(snapshot: Snapshot, question: Question) -> Sequence[Block]:
         raise NotDerived("The bits are an estimate, so no arithmetic leads to them.")
     require_match(snapshot, sum(each.bits for each in entropies.values()), question.bits or 0.0, margin=1e-7)
     with suppress(TooLongToWork, NotDerived):
-        return within_limit(_blocks(snapshot, question, entropies, Board(snapshot.posterior().kb)))
+        return within_limit(_blocks(snapshot, question, entropies, Board(snapshot.posterior().network)))
     try:
         return within_limit(_blocks(snapshot, question, entropies, None))
     except TooLongToWork:
@@ -44,7 +44,7 @@ def worked_bits(snapshot: Snapshot, question: Question) -> Sequence[Block]:
 def _joints(snapshot: Snapshot, question: str) -> dict[str, Array]:
     """P(hypothesis, question), for each hypothesis that the answer can move."""
     posterior = snapshot.posterior()
-    kb, evidence = posterior.kb, posterior.evidence
+    kb, evidence = posterior.network, posterior.evidence
     if kb.calibration:
         evidence = {kb.calibration.hypothesis: np.ones(2), **evidence}
     connected = relevance(kb.parents, [question], evidence, certain_values(evidence), kb.hypotheses).connected
@@ -62,7 +62,7 @@ class _EntropySteps:
         self.joint = joint
         self._name = name
         self._question = question
-        self._notation = Notation(snapshot.posterior().kb, {})
+        self._notation = Notation(snapshot.posterior().network, {})
         self._given = answers_word(snapshot)
         self._before = entropy_of(joint.sum(1).tolist())
         self._chances = {answer: _sum(column) for answer, column in enumerate(joint.T) if column.any()}
@@ -140,7 +140,7 @@ def _derived_joint(snapshot: Snapshot, board: Board, name: str, question: str, j
     posterior = snapshot.posterior()
     targets = list(dict.fromkeys([name, question]))
     calibration = worked_calibration(posterior, snapshot.answers, targets)
-    worked = derive(posterior.kb, snapshot.answers, targets, weights=calibration and calibration.correction())
+    worked = derive(posterior.network, snapshot.answers, targets, weights=calibration and calibration.correction())
     for key in worked.sums:
         require_match(snapshot, worked.probability(key).value, float(joint[key[0], key[-1]]), margin=1e-15)
     if calibration:

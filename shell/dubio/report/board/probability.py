@@ -46,7 +46,7 @@ def answers_word(snapshot: Snapshot) -> list[str]:
 
 def _steps(snapshot: Snapshot, name: str, value: int) -> tuple[list[Block], float]:
     posterior = snapshot.posterior()
-    board = Board(posterior.kb)
+    board = Board(posterior.network)
     calibration = worked_calibration(posterior, snapshot.answers, [name])
     blocks = list(board.calibration(calibration)) if calibration else []
     if calibration and calibration.hypothesis == name:
@@ -54,7 +54,7 @@ def _steps(snapshot: Snapshot, name: str, value: int) -> tuple[list[Block], floa
         result = calibration.weights[value].value / sum(weight.value for weight in calibration.weights.values())
         blocks.append(board.shares(name, calibration.weights, value))
     else:
-        worked = derive(posterior.kb, snapshot.answers, [name], (value,), calibration and calibration.correction())
+        worked = derive(posterior.network, snapshot.answers, [name], (value,), calibration and calibration.correction())
         result = worked.probability((value,)).value
         blocks += board.derivation(worked, answers_word(snapshot))
     used = [*worked.used_answers, *(calibration.stages[-1].used_answers if calibration else ())]

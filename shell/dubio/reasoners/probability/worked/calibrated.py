@@ -31,7 +31,7 @@ class WorkedCalibration(NamedTuple):
 
 def worked_calibration(posterior: Posterior, answers: Answers, targets: Sequence[str]) -> WorkedCalibration | None:
     """None where calibration has no bearing on the targets. Raises `TooLongToWork`."""
-    kb, calibration = posterior.kb, posterior.kb.calibration
+    kb, calibration = posterior.network, posterior.kb.calibration
     raw = next((c.uncalibrated for c in posterior.conditioning.values() if isinstance(c, CalibratedComponent)), None)
     if calibration is None or raw is None:
         return None
