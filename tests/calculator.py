@@ -53,7 +53,7 @@ def equations(lines):
     """Each calculation and its printed result. No line with a sign between two figures may escape."""
     for line in (_REMARK.sub("", line) for line in lines):
         found = _EQUATION.search(line)
-        if found and re.search(r"[\d)] ?[-+×/^] ?[\d(]", found[1]):
+        if found and re.search(r"[\d)] ?[-+×/^] ?-?[\d(]", found[1]):
             yield found[1].strip(), float(found[2])
         else:
             assert not re.search(r"\d\)? [-+×/] \(?\d", line), line

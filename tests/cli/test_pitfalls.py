@@ -38,7 +38,7 @@ def test_export_never_replaces_a_file_unasked(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["dimond"], "did you mean 'diamond'"), ([99], "from 1 to 15"), (["--export", "a.md"], "which lesson")],
+    [(["dimond"], "did you mean 'diamond'"), ([99], "from 1 to 18"), (["--export", "a.md"], "which lesson")],
 )
 def test_a_bad_call_says_how_to_mend_it(arguments, message):
     result = dubio("pitfalls", *arguments)

@@ -1,18 +1,39 @@
+"""Every lesson's printed arithmetic is redone line by line, and held to brute force."""
+
+import re
+
 import pytest
 
-from dubio.lessons import pages
-from dubio.lessons.lesson import open_lesson
-from dubio.render.markdown import to_markdown
+from dubio.lessons.arithmetic import account, arithmetic_sheets
+from dubio.lessons.lesson import lesson_files, open_lesson
+from tests.calculator import last_figure, printed_lines, redo, rounds_to
+from tests.enumeration import Enumeration
+
+
+@pytest.mark.parametrize("name", lesson_files())
+def test_a_student_can_redo_a_lesson(name):
+    study = open_lesson(name)
+    lines = [line for sheet in arithmetic_sheets(study) for line in printed_lines(sheet.blocks())]
+    assert redo(lines) >= 2
+    assert not re.search(r"\de-\d+%|\.0+[1-9]\d{3}|\.[1-8]\d{4}", "\n".join(lines))  # no false precision
+    report = study.steps[-1]
+    if name == "11-cycle":
+        return
+    truth = Enumeration(report.snapshot.kb.view("bayes"), report.snapshot.answers)
+    for row in report.rows:
+        result = last_figure(printed_lines(account(study, "bayes", row))[-1])
+        assert rounds_to(truth.marginal(row.variable)[row.value], result)
 
 
 @pytest.mark.parametrize(
     ("name", "working"),
     [
-        ("base-rates", "0.01 × 0.95 / (0.01 × 0.95 + 0.99 × 0.05) = 0.161"),
-        ("diamond", "| icy_hill, icy_bridge | 0.6 × 0.99 = 0.594 |"),
-        ("two-rules-or-one", "| smoke, not alarm | 0.56 × 1 = 0.56 |"),
+        ("base-rates", "Bayes' rule: P(cancer | answers) = 0.0095 / (0.0095 + 0.0495) = 0.161"),
+        ("ranking", "P(battery | blinks) = 1 - (1 - 0.45) × (1 - 0.5) = 0.725"),
+        ("nixon", "They leave only 'pacifist': 0.8 × (1 - 0.7) = 0.24"),
+        ("next-test", "H(gasket) = -(0.2963 × log2(0.2963) + 0.7037 × log2(0.7037)) = 0.8767"),
+        ("value-of-information", "Value of the information = 280 - 280 = 0"),
     ],
 )
-def test_a_probability_is_worked_as_on_a_blackboard(name, working):
-    study = open_lesson(name)
-    assert working in to_markdown(pages.as_document(study, study.first_parameter))
+def test_a_lesson_opens_its_arithmetic_with_its_point(name, working):
+    assert working in printed_lines(arithmetic_sheets(open_lesson(name))[0].blocks())

@@ -1,8 +1,8 @@
 import pytest
 
 from dubio.formats.rules.reader import parse
-from dubio.lessons import pages
 from dubio.lessons.lesson import Study, lesson_files, open_lesson
+from dubio.lessons.parts import as_document
 from dubio.model.errors import InputError
 from dubio.render.markdown import to_markdown
 from tests.lessons.studies import beliefs, changed
@@ -11,7 +11,7 @@ LESSON = "lesson: {story: s, predict: p, moral: m, watch: [%s], sweep: r}\n"
 
 
 def test_the_tour_is_numbered_without_gaps():
-    assert [int(name[:2]) for name in lesson_files()] == list(range(1, 16))
+    assert [int(name[:2]) for name in lesson_files()] == list(range(1, 19))
 
 
 @pytest.mark.parametrize("wanted", ["2", "02", "Diamond", "02-diamond", "pitfalls/02-diamond"])
@@ -58,7 +58,7 @@ def test_a_little_doubt_ends_zadehs_paradox():
 def test_a_table_entry_and_a_prior_follow_bayes_rule():
     study = changed(changed(open_lesson("base-rates"), "chance of positive otherwise", 0.2), "prior of cancer", 0.9)
     assert beliefs(study, "bayes") == pytest.approx([0.9 * 0.95 / (0.9 * 0.95 + 0.1 * 0.2)])
-    assert "prior of cancer from 0.01 to 0.9" in to_markdown(pages.as_document(study, study.first_parameter))
+    assert "prior of cancer from 0.01 to 0.9" in to_markdown(as_document(study, study.first_parameter))
 
 
 def test_the_other_values_share_the_rest_of_a_prior():

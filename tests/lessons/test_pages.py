@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from dubio.lessons import pages
 from dubio.lessons.lesson import lesson_files, open_lesson
+from dubio.lessons.parts import as_document
 from dubio.model.document import Drawing, Plot
 from dubio.render.markdown import to_markdown
 
@@ -11,7 +11,7 @@ from dubio.render.markdown import to_markdown
 @pytest.mark.parametrize("name", lesson_files())
 def test_every_lesson_makes_slides_and_its_prose_holds_no_result(name):
     study = open_lesson(name)
-    document = pages.as_document(study, study.first_parameter)
+    document = as_document(study, study.first_parameter)
     assert study.first_parameter.name == study.lesson.sweep
     assert any(isinstance(block, Plot) for block in document.blocks)
     assert "crashed" not in to_markdown(document)
@@ -21,6 +21,6 @@ def test_every_lesson_makes_slides_and_its_prose_holds_no_result(name):
 
 def test_the_nixon_diamond_draws_its_lattice_in_a_figure_too():
     study = open_lesson("nixon")
-    deck = pages.as_document(study, study.first_parameter)
+    deck = as_document(study, study.first_parameter)
     for blocks in (deck.blocks, deck.figure.blocks):
         assert any(isinstance(block, Drawing) and "✗" in block.text for block in blocks)

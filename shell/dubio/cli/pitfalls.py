@@ -10,6 +10,7 @@ from dubio.cli.output import show, show_json, write_export
 from dubio.cli.progress import progress_hidden
 from dubio.lessons import pages
 from dubio.lessons.lesson import Study, lesson_files, open_lesson
+from dubio.lessons.parts import as_document
 
 
 @click.command()
@@ -27,7 +28,7 @@ def command(lesson: str | None, as_json: bool, export: Path | None, force: bool,
         raise click.UsageError(f"say which lesson to export, such as: dubio pitfalls 2 --export {export}")
     chosen = open_lesson(lesson) if lesson else None
     if export and chosen:
-        write_export(pages.as_document(chosen, chosen.first_parameter), export, force)
+        write_export(as_document(chosen, chosen.first_parameter), export, force)
     if as_json:
         studies = [chosen] if chosen else _bundled_lessons()
         show_json([pages.as_json(study) for study in studies])
@@ -37,7 +38,7 @@ def command(lesson: str | None, as_json: bool, export: Path | None, force: bool,
         with progress_hidden():
             _run_tour(chosen)
     elif chosen:
-        show(pages.as_document(chosen, chosen.first_parameter))
+        show(as_document(chosen, chosen.first_parameter))
     else:
         show(pages.contents(_bundled_lessons()))
 

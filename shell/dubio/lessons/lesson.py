@@ -13,10 +13,12 @@ from dubio.consultation.snapshot import Snapshot
 from dubio.formats.files import refuse
 from dubio.formats.loading import bundled, load
 from dubio.lessons.sweep import SWEPT_VALUES, Sweep
+from dubio.lessons.topics import Measures, Topic, topics_of
 from dubio.model.cases import Lesson
 from dubio.model.errors import InputError, suggest
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.context import Options
+from dubio.reasoners.protocol import Reasoner
 from dubio.reasoners.registry import choose
 from dubio.report.table import Report, ReportRow
 from dubio.support.names import fold
@@ -78,7 +80,7 @@ class Study:
         parameters = find_parameters(scenario)
         if not parameters:
             raise refuse(file, "has no strength, prior or table for the learner to change; add one")
-        choose(kb.lesson.reasoners)  # an unknown one is refused now, before any screen opens
+        choose([*kb.reasoners, *kb.lesson.reasoners])  # an unknown one is refused now, before any screen opens
         return cls(kb.lesson, scenario, scenario, parameters)
 
     @property
@@ -99,7 +101,18 @@ class Study:
     @property
     def reasoner_order(self) -> list[str]:
         """The reasoners in the order of their explanations: the lesson's own, certainty factors, and the rest."""
-        return [*dict.fromkeys([*choose(self.lesson.reasoners), "cf", *choose()])]
+        shown = self._reasoners
+        return [name for name in dict.fromkeys([*choose(self.lesson.reasoners), "cf", *shown]) if name in shown]
+
+    @cached_property
+    def topics(self) -> Sequence[Topic]:
+        """What the lesson follows besides the beliefs in its watched rows."""
+        return topics_of(self.lesson)
+
+    @cached_property
+    def _reasoners(self) -> dict[str, type[Reasoner]]:
+        """The columns: those that the file names or else the usual ones, and then the lesson's own."""
+        return choose(self.original.kb.reasoners or None) | choose(self.lesson.reasoners)
 
     @property
     def changed(self) -> list[Parameter]:
@@ -128,11 +141,15 @@ class Study:
             values = sorted({*SWEPT_VALUES, parameter.read(self.scenario)})
             reports = {x: self._report(self._snapshot(parameter.with_value(self.scenario, x))) for x in values}
             rows = {x: report.rows for x, report in reports.items()}
-            self._sweeps[parameter] = Sweep(parameter, reports[0.0].columns, rows)
+            measures = {x: self._measures(report.snapshot) for x, report in reports.items()}
+            self._sweeps[parameter] = Sweep(parameter, reports[0.0].columns, rows, measures)
         return self._sweeps[parameter]
 
+    def _measures(self, snapshot: Snapshot) -> Measures:
+        return {label: own for topic in self.topics for label, own in topic.measures(snapshot).items()}
+
     def _snapshot(self, scenario: Scenario) -> Snapshot:
-        panel = Panel(scenario.active_base(), choose() | choose(self.lesson.reasoners), Options())
+        panel = Panel(scenario.active_base(), self._reasoners, Options())
         return Snapshot(panel, scenario.active_answers())
 
     def _report(self, snapshot: Snapshot) -> Report:

@@ -1,19 +1,16 @@
-"""What a lesson says: the parts of its pages on screen, and the whole of it as slides or as JSON."""
+"""What a lesson says: the pieces of its pages, on screen and in exports, and its JSON."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
-from dubio.authoring.parameters import Certainty, Parameter, Prior, Scenario
+from dubio.authoring.parameters import Certainty, Prior, Scenario
 from dubio.consultation.panel import Column
 from dubio.disagreement.telling import by_cause, statement
-from dubio.lessons.arithmetic import worked_probability
 from dubio.lessons.lesson import Study
 from dubio.model.document import Block, Document, Grid, Heading, Paragraph
 from dubio.reasoners.beliefs import Scale
-from dubio.render.writing import Deck
-from dubio.report.document import answers_given, hypothesis_blocks
-from dubio.report.table import Report, ReportRow
-from dubio.support.wording import listing, percent
+from dubio.report.document import answers_given
+from dubio.report.table import Report
+from dubio.support.wording import amount, percent
 
 
 def contents(studies: Sequence[Study]) -> Document:
@@ -34,32 +31,13 @@ def as_json(study: Study) -> dict[str, object]:
         "moral": lesson.moral,
         "answers": {name: answer.written(kb.variables[name]) for name, answer in study.original.answers.items()},
         "watch": [str(literal) for literal in lesson.watch],
+        "compare": list(lesson.compare),
+        "paths": list(lesson.paths),
     }
-
-
-def as_document(study: Study, swept: Parameter) -> Deck:
-    """A whole lesson as slides, with the learner's changes and the sweep of one parameter."""
-    report = study.steps[-1]
-    sweep = study.sweep(swept)
-    sweep_blocks: list[Block] = [*sweep.plots(swept.read(study.scenario), study.reasoner_order), *sweep.words()]
-    result = [*hypothesis_blocks(report, report.rows), *remarks(study, report), *arithmetic(study, report.rows[0])]
-    slides: dict[str, Sequence[Block]] = {
-        "The story": [Paragraph(study.lesson.story)],
-        "The rules": [rules_grid(study), *changes(study)],
-        "Predict": [Paragraph(study.lesson.predict)],
-        "The answers, one by one": [history(study.steps)],
-        "The result": result,
-        f"Changing the {swept.title}": sweep_blocks,
-        "The moral": [Paragraph(study.lesson.moral)],
-    }
-    blocks: list[Block] = []
-    for heading, slide in slides.items():
-        blocks += [Heading(heading), *slide]
-    return Deck(study.title, blocks, _figure(study, sweep_blocks))
 
 
 def rules_grid(study: Study) -> Grid:
-    """The numbers that a learner predicts from: the rules, the tables, and the priors that will count."""
+    """The numbers that a learner predicts from: the rules, the tables, the priors that will count, and the prices."""
     scenario = study.scenario
     rows = []
     for parameter in study.parameters:
@@ -72,6 +50,10 @@ def rules_grid(study: Study) -> Grid:
             if scenario.kb.view("bayes").parents[parameter.name]:  # the prior of an effect is its leak
                 subject += ", when no rule fires"
         rows.append([parameter.tag, subject, parameter.text(scenario)])
+    if study.lesson.compare:
+        costs = study.steps[0].snapshot.panel.costs
+        rows += [["cost", name, amount(costs[name])] for name in study.lesson.compare]
+    rows += [["utility", str(utility.when), amount(utility.amount)] for utility in scenario.kb.utilities]
     return Grid(["", "", ""], rows)
 
 
@@ -82,19 +64,27 @@ def changes(study: Study) -> Iterator[Block]:
         yield Paragraph(f"Changed: {'; '.join(phrases)}.")
 
 
-def history(steps: Sequence[Report]) -> Grid:
-    """A table of how each answer so far has moved the first of the watched rows."""
+def history(study: Study, revealed: int) -> Grid:
+    """A table of how each of the first answers has moved the first of the watched rows, and the lesson's topics."""
+    steps = study.steps[: revealed + 1]
     last = steps[-1]
     answers = ["no answer", *(f"{variable.prompt} {text}" for variable, text in answers_given(last.snapshot))]
     rows = [
-        [answer, *(cell.text for cell in step.rows[0].cells.values())]
+        [
+            answer,
+            *(cell.text for cell in step.rows[0].cells.values()),
+            *(t.outcome(step.snapshot) for t in study.topics),
+        ]
         for answer, step in zip(answers, steps, strict=True)
     ]
-    return Grid([f"{last.rows[0].label}, after", *(column.title for column in last.columns)], rows)
+    titles = [*(column.title for column in last.columns), *(topic.title for topic in study.topics)]
+    return Grid([f"{last.rows[0].label}, after", *titles], rows)
 
 
 def remarks(study: Study, report: Report) -> Iterator[Block]:
-    """For each reasoner, why it disagrees with probability, once for each cause, and then its notes."""
+    """The topics' findings. Then, for each reasoner, its disagreements with probability by cause, and its notes."""
+    for topic in study.topics:
+        yield from topic.findings(report.snapshot)
     places = {(row.variable, row.value): place for place, row in enumerate(report.rows)}
     in_row_order = sorted(report.disagreements, key=lambda d: places.get((d.variable, d.value), len(places)))
     groups = by_cause(sorted(in_row_order, key=lambda found: study.reasoner_order.index(found.reasoner)))
@@ -107,19 +97,6 @@ def remarks(study: Study, report: Report) -> Iterator[Block]:
                 yield Paragraph(f"≠ {statement(group)}")
         title = report.snapshot.panel.columns[name].title
         yield from (Paragraph(note) for note in report.notes if note.startswith(f"{title}: "))
-
-
-def arithmetic(study: Study, row: ReportRow) -> Iterator[Block]:
-    """Each reasoner's own account of one row, once all the answers are in."""
-    snapshot = study.steps[-1].snapshot
-    if lattice := _lattice(study, row):
-        yield Heading(snapshot.panel.column("default").kind.views["lattice"])
-        yield from lattice
-    for name in study.reasoner_order:
-        yield Heading(f"{snapshot.panel.column(name).title}: {row.label}")
-        if name == "bayes" and row.cells[name].belief is not None:
-            yield from worked_probability(snapshot, row)
-        yield from snapshot.explain(name, row.variable, row.value)
 
 
 def guess_text(guess: float, report: Report) -> str:
@@ -137,34 +114,10 @@ def score(study: Study, guess: float | None) -> Iterator[Block]:
     yield Heading(f"You guessed {guess_text(guess, report)} for '{row.label}'. {title}: {row.cells[column.name].text}.")
 
 
-def _figure(study: Study, sweep_blocks: Sequence[Block]) -> Document:
-    """A lesson in one picture: the answers, the table of results, the main remark, and the lattice or the sweep."""
-    report = study.steps[-1]
-    given = Paragraph(f"Given {listing(_answer_phrases(report), most=8) or 'nothing'}.")
-    table = next(hypothesis_blocks(report, report.rows))
-    main_remark = islice(remarks(study, report), 1)
-    lattice = [] if study.changed else _lattice(study, report.rows[0])  # after a change, the sweep matters more
-    return Document(study.title, [given, *changes(study), table, *main_remark, *(lattice or sweep_blocks)])
-
-
-def _answer_phrases(report: Report) -> Iterator[str]:
-    for name, answer in report.snapshot.answers.items():
-        for value, certainty in answer.certainties:
-            literal = report.snapshot.kb.variables[name].literal(value)
-            yield f"{literal} ({certainty:g})" if certainty < 1 else str(literal)
-
-
 def _prior_counts(prior: Prior, scenario: Scenario) -> bool:
     """Whether a prior is worth listing: it is not zero, and not that of a root which an answer will override."""
     overridden = prior.name in scenario.answers and not scenario.kb.parents[prior.name]
     return not overridden and prior.read(scenario) > 0
-
-
-def _lattice(study: Study, row: ReportRow) -> Sequence[Block]:
-    """The lattice of ATMS environments, if the lesson is about default logic and the row holds in some extensions."""
-    if "default" in study.lesson.reasoners and row.cells["default"].belief == "some":
-        return study.steps[-1].snapshot.view("default", "lattice", [row.variable])
-    return []
 
 
 def _guessed_column(report: Report) -> Column:

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_UP, Context
 from itertools import groupby
 
 from dubio.authoring.parameters import Parameter
 from dubio.consultation.panel import Column
+from dubio.lessons.topics import Measures
 from dubio.model.document import Paragraph, Plot, Series
 from dubio.reasoners.beliefs import Scale
 from dubio.report.table import ReportRow
@@ -24,9 +26,10 @@ class Sweep:
     parameter: Parameter
     columns: Sequence[Column]
     rows: Mapping[float, Sequence[ReportRow]]  # by the parameter's value, rising; the same rows at each
+    measures: Mapping[float, Measures]  # of the lesson's topics, by the parameter's value
 
     def plots(self, mark: float, reasoner_order: Sequence[str]) -> list[Plot]:
-        """A plot for each numeric scale, with a vertical line at `mark`.
+        """A plot for each measure of the topics and then for each numeric scale, with a vertical line at `mark`.
 
         A certainty factor is a change in belief, and never shares an axis with a probability. The first column's
         plot comes first, and the others follow in the order of the reasoners in `reasoner_order`.
@@ -35,7 +38,7 @@ class Sweep:
         ordered = [first, *sorted(others, key=lambda column: reasoner_order.index(column.name))]
         scales = dict.fromkeys(column.scale for column in ordered if column.scale is not Scale.WORD)
         plots = [self._plot(scale, mark) for scale in scales]
-        return [plot for plot in plots if plot.series]
+        return [plot for plot in (*self._measure_plots(mark), *plots) if plot.series]
 
     def words(self) -> list[Paragraph]:
         """For each reasoner that gives words, and so has no plot, the values at which it changes its mind."""
@@ -44,6 +47,14 @@ class Sweep:
     def _histories(self) -> list[tuple[ReportRow, ...]]:
         """For each row of the report, that row at each value of the parameter."""
         return list(zip(*self.rows.values(), strict=True))
+
+    def _measure_plots(self, mark: float) -> Iterator[Plot]:
+        for label in dict.fromkeys(label for measures in self.measures.values() for label in measures):
+            points = [measures.get(label, {}) for measures in self.measures.values()]
+            names = dict.fromkeys(name for point in points for name in point)
+            series = [Series(name, list(self.measures), [p.get(name, math.nan) for p in points]) for name in names]
+            highest = max((y for point in points for y in point.values()), default=0.0)
+            yield Plot(self.parameter.title, label, series, (0.0, _round_limit(highest)), mark)
 
     def _plot(self, scale: Scale, mark: float) -> Plot:
         columns = [column for column in self.columns if column.scale is scale]
@@ -78,6 +89,11 @@ class Sweep:
         if len(labels) == 1:
             return next(iter(labels))
         return "; ".join(f"{listing(names)}: {summary}" for summary, names in labels.items())
+
+
+def _round_limit(highest: float) -> float:
+    """The top of an axis: the least number of one significant digit that is no lower than the highest point."""
+    return float(Context(prec=1, rounding=ROUND_UP).create_decimal(f"{highest:.9g}")) or 1.0
 
 
 def _stretches(words: Mapping[float, str]) -> str:

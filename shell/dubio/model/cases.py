@@ -54,3 +54,5 @@ class Lesson:
     watch: tuple[Literal, ...]
     sweep: str  # what is first offered for change: a rule's strength, a variable's prior or an answer's certainty
     reasoners: tuple[str, ...] = ()  # shown beside the usual ones and explained first; `default` brings its lattice
+    compare: tuple[str, ...] = ()  # questions whose bits, costs and values are set side by side
+    paths: tuple[str, ...] = ()  # two variables whose d-separation is followed, or none

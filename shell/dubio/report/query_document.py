@@ -9,8 +9,8 @@ from dubio.model.faults import candidate_values
 from dubio.reasoners.problem import Problem
 from dubio.report.queries import Explanation
 from dubio.report.query_results import QueryRequest, QueryResults, WeighedValue
-from dubio.report.separation import Separation, WrittenPath
-from dubio.support.wording import listing, plural, precise_percent, signed
+from dubio.report.separation import separation_blocks
+from dubio.support.wording import plural, precise_percent, signed
 
 _DIGITS = 4  # of a probability
 _MOST_ORDINARY = 12  # if an explanation has more variables at their ordinary values, it only counts them
@@ -29,7 +29,7 @@ def query_document(snapshot: Snapshot, request: QueryRequest, results: QueryResu
     if results.weights:
         blocks += _weight_blocks(snapshot, results.weights)
     if request.separated and results.separation:
-        blocks += _separation_blocks(*request.separated, results.separation)
+        blocks += separation_blocks(*request.separated, results.separation)
     return Document(snapshot.kb.title, blocks)
 
 
@@ -72,23 +72,3 @@ def _weight_blocks(snapshot: Snapshot, weighed: WeighedValue) -> Iterator[Block]
         rows.append([answer, bits, _percent(weight.without, weights.exact, weight.without_error)])
     yield Grid(["Answer", "Bits", "Without it"], rows)
     yield Paragraph("Each answer is weighed with all the others in place. One bit doubles the odds.")
-
-
-def _separation_blocks(first: str, second: str, separation: Separation) -> Iterator[Block]:
-    verdict = "d-separated, and so independent" if separation.separated else "not d-separated"
-    yield Heading(f"Given the answers, {first} and {second} are {verdict}")
-    if separation.paths:
-        yield Outline([Item(f"{path.text}: {_obstacles(path) or 'open'}") for path in separation.paths])
-    if not separation.complete:
-        yield Paragraph("Longer paths are not listed.")
-    elif not separation.paths:
-        yield Paragraph("No path joins them.")
-
-
-def _obstacles(path: WrittenPath) -> str:
-    obstacles = []
-    if path.answered:
-        obstacles.append(f"blocked by the answer to {listing(path.answered)}")
-    if path.colliders:
-        obstacles.append(f"blocked at the common effect {listing(path.colliders)}, of which nothing is known")
-    return listing(obstacles)

@@ -1,11 +1,13 @@
 """D-separation given a consultation's answers: whether two variables are independent, and the paths between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dubio.consultation.snapshot import Snapshot
+from dubio.model.document import Block, Heading, Item, Outline, Paragraph
 from dubio.model.errors import InputError
 from dubio.reasoners.probability.d_separation import NetworkPath, PathFinder
+from dubio.support.wording import listing
 
 MOST_PATHS = 8
 
@@ -54,3 +56,24 @@ def _written(path: NetworkPath) -> WrittenPath:
     for forward, name in zip(path.forward, path.variables[1:], strict=True):
         text += f" → {name}" if forward else f" ← {name}"
     return WrittenPath(path.variables, text, path.answered, path.colliders, path.open)
+
+
+def separation_blocks(first: str, second: str, separation: Separation) -> Iterator[Block]:
+    """Whether two variables are d-separated, and what blocks each path between them."""
+    verdict = "d-separated, and so independent" if separation.separated else "not d-separated"
+    yield Heading(f"Given the answers, {first} and {second} are {verdict}")
+    if separation.paths:
+        yield Outline([Item(f"{path.text}: {_obstacles(path) or 'open'}") for path in separation.paths])
+    if not separation.complete:
+        yield Paragraph("Longer paths are not listed.")
+    elif not separation.paths:
+        yield Paragraph("No path joins them.")
+
+
+def _obstacles(path: WrittenPath) -> str:
+    obstacles = []
+    if path.answered:
+        obstacles.append(f"blocked by the answer to {listing(path.answered)}")
+    if path.colliders:
+        obstacles.append(f"blocked at the common effect {listing(path.colliders)}, of which nothing is known")
+    return listing(obstacles)

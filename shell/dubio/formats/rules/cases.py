@@ -64,7 +64,22 @@ class CaseAndLessonReader:
             watch=tuple(fields.each("watch", self._conditions.literal)),
             sweep=fields.get("sweep", self._read_sweep, rule_ids) or "",
             reasoners=tuple(fields.each("reasoners", as_reasoner_name)),
+            compare=tuple(dict.fromkeys(fields.each("compare", self._read_question))),
+            paths=fields.get("paths", self._read_pair) or (),
         )
+
+    def _read_question(self, node: YamlNode) -> str:
+        name = self._symbols.read_variable_name(node)
+        variable = self._symbols.variables[name]
+        if variable.ask is None or variable.decision:
+            raise node.error(f"'{name}' is no question; compare variables that have an `ask`", "shape")
+        return name
+
+    def _read_pair(self, node: YamlNode) -> tuple[str, ...]:
+        names = tuple(map(self._symbols.read_variable_name, as_one_or_more(node)))
+        if len(names) != 2 or names[0] == names[1]:
+            raise node.error("name two different variables, like [sprinkler, rain]", "shape")
+        return names
 
     def _read_sweep(self, node: YamlNode, rule_ids: Collection[str]) -> str:
         """The id of a rule, or else the name of a variable."""

@@ -130,4 +130,6 @@ LESSON: KeyTable = {
     "watch": KeySpec("names", "The conclusions to follow."),
     "sweep": KeySpec("text", "The rule whose strength, or the variable whose prior, is first offered for change."),
     "reasoners": KeySpec("names", "Reasoners to show beside the usual ones."),
+    "compare": KeySpec("names", "Questions to compare by their bits, their costs and the value of their answers."),
+    "paths": KeySpec("names", "Two variables whose paths are followed, to see when they are d-separated."),
 }

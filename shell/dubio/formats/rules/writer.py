@@ -303,6 +303,8 @@ class RuleFileWriter:
                 "watch": [self._condition(literal) for literal in lesson.watch],
                 "sweep": self._new_ids.get(lesson.sweep, lesson.sweep),
                 "reasoners": list(lesson.reasoners),
+                "compare": list(lesson.compare),
+                "paths": list(lesson.paths),
             }
         )
 

@@ -97,7 +97,7 @@ class _EntropySteps:
         for value in self._values_shown(column):
             lines.append(self._line(value, [said, *self._given], number(float(column[value])) / chance.result))
         lines.append(Item(f"H({self._notation.name(self._name)} | {said}) = {self._after[answer].equation}"))
-        return Item(f"If the answer is '{said}'", lines)
+        return Item(self._notation.if_answered(self._question, answer), lines)
 
     def _values_shown(self, weights: Array) -> list[int]:
         if self._notation.kb.variables[self._name].yes_no:

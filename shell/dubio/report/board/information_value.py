@@ -35,7 +35,7 @@ def worked_value(snapshot: Snapshot, question: Question) -> Sequence[Block]:
     items, terms = [now], []
     for answer, chance in enumerate(chances):
         if chance:
-            heading = f"If the answer is '{notation.value(name, answer)}', which has a chance of {number(chance).text}"
+            heading = f"{notation.if_answered(name, answer)}, which has a chance of {number(chance).text}"
             item, best = _choice(model, {**snapshot.answers, name: Answer.certain(answer)}, heading)
             items.append(item)
             terms.append((best.value, chance))

@@ -31,8 +31,11 @@ class Notation:
         """Such as `not alarm`, or `oil is dry`."""
         return str(self.kb.variables[variable].literal(value))
 
+    def if_answered(self, question: str, value: int) -> str:
+        return f"If the answer is '{self.kb.variables[question].value_title(value)}'"
+
     def any_of(self, variable: str, values: frozenset[int]) -> str:
-        """Some of a variable's values, such as `only oil is dry` or `wet or soaking`."""
+        """Some of a variable's values, such as `only 'oil is dry'` or `wet or soaking`."""
         names = self.kb.variables[variable].values
         if len(values) == len(names):
             return "any value"

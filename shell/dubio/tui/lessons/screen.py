@@ -9,6 +9,7 @@ from textual.screen import Screen
 
 from dubio.lessons import pages
 from dubio.lessons.lesson import Study
+from dubio.lessons.parts import as_document
 from dubio.lessons.sweep import NOTCHES, Sweep
 from dubio.model.errors import InputError
 from dubio.model.numbers import parse_number
@@ -32,7 +33,7 @@ from dubio.tui.worker import describe_error, worker_for
 _NUMBER_KEYS = {digit: digit for digit in "0123456789"} | {"full_stop": ".", "comma": ",", "percent_sign": "%"}
 _TYPING_HINTS = [Hint("", "From 0 to 1, such as 0.35 or 35%", "enter"), Hint("enter", "set"), Hint("esc", "cancel")]
 _STAGE_HINTS = {
-    LessonStage.PREDICT: [Hint("←→ 0-9", "guess", "right"), Hint("↑↓", "scroll", "down")],
+    LessonStage.PREDICT: [Hint("↑↓", "scroll", "down")],
     LessonStage.REVEAL: [Hint("b", "back"), Hint("↑↓", "scroll", "down")],
     LessonStage.ARITHMETIC: [Hint("↑↓", "scroll", "pagedown")],
     LessonStage.CHANGE: [
@@ -94,8 +95,9 @@ class LessonScreen(Screen[bool]):
         self._follow_cursor()
 
     def on_long_list_clicked(self, message: LongList.Clicked) -> None:
-        if message.rows is self._table:
-            self._go(self._bookmark._replace(stage=LessonStage.ARITHMETIC, row=self._table.cursor))
+        if message.rows is self._table and self._page:
+            sheet = self._page.topic_sheets + self._table.cursor
+            self._go(self._bookmark._replace(stage=LessonStage.ARITHMETIC, sheet=sheet))
 
     # Moving through the lesson
 
@@ -117,10 +119,12 @@ class LessonScreen(Screen[bool]):
         elif here.stage is LessonStage.REVEAL and here.revealed:
             self._go(here._replace(revealed=here.revealed - 1))
         elif here.stage > LessonStage.PREDICT:
-            self._go(here._replace(stage=LessonStage(here.stage - 1), revealed=len(here.study.scenario.answers), row=0))
+            self._go(
+                here._replace(stage=LessonStage(here.stage - 1), revealed=len(here.study.scenario.answers), sheet=0)
+            )
 
     def action_stage(self, stage: int) -> None:
-        self._go(self._bookmark._replace(stage=LessonStage(stage), revealed=0, row=0))
+        self._go(self._bookmark._replace(stage=LessonStage(stage), revealed=0, sheet=0))
 
     def action_leave(self) -> None:
         if self._entering_number:
@@ -130,7 +134,7 @@ class LessonScreen(Screen[bool]):
 
     def action_export(self) -> None:
         study = self._bookmark.study
-        make = partial(pages.as_document, study, self._parameter)
+        make = partial(as_document, study, self._parameter)
         self.app.push_screen(ExportDialog(make, study.name))
 
     # Guessing, and changing a parameter
@@ -147,12 +151,12 @@ class LessonScreen(Screen[bool]):
             self._typed = typed
 
     def action_adjust(self, direction: int) -> None:
-        """Moves the guess, the row whose arithmetic is shown, or the parameter, by one notch."""
+        """Moves the guess, the sheet of arithmetic, or the parameter, by one notch."""
         here = self._bookmark
         if here.stage is LessonStage.PREDICT:
             self._set_number(_next_guess(here.guess, direction))
         elif here.stage is LessonStage.ARITHMETIC:
-            self._go(here._replace(row=here.row + direction))
+            self._go(here._replace(sheet=here.sheet + direction))
         elif here.stage is LessonStage.CHANGE:
             self._follow_cursor()
             now = self._parameter.read(here.study.scenario)
@@ -187,7 +191,7 @@ class LessonScreen(Screen[bool]):
     def _set_number(self, value: float) -> None:
         """Sets the guess or the selected parameter, whichever this stage has."""
         here = self._bookmark
-        if here.stage is LessonStage.PREDICT:
+        if here.stage is LessonStage.PREDICT and not here.study.topics:
             self._go(here._replace(guess=value))
         elif here.stage is LessonStage.CHANGE:
             self._follow_cursor()
@@ -234,10 +238,11 @@ class LessonScreen(Screen[bool]):
         self._table.shows_legend = page.stage is not LessonStage.CHANGE  # the plots need its line
         self._table.show(page.report)
         self._table.mark(page.report.disagreements)
-        self._table.reset(len(rows), here.row % len(rows))
+        self._table.reset(len(rows), max(here.sheet % (page.topic_sheets + len(rows)) - page.topic_sheets, 0))
         self._view.show(page.blocks)
         text = "?" if here.guess is None else pages.guess_text(here.guess, page.report)
-        self._guess.show(here.study.lesson.predict, rows[0].label, here.guess or 0.0, text)
+        subject = "" if here.study.topics else rows[0].label  # a question about a topic has no number for its answer
+        self._guess.show(here.study.lesson.predict, subject, here.guess or 0.0, text)
         if self._sweep:
             self._show_sweep(self._sweep)
 
@@ -256,8 +261,11 @@ class LessonScreen(Screen[bool]):
 def _hints(bookmark: Bookmark) -> list[Hint]:
     hints = [Hint("space", "next lesson" if bookmark.stage is LessonStage.MORAL else "next")]
     hints += _STAGE_HINTS[bookmark.stage]
-    if bookmark.stage is LessonStage.ARITHMETIC and len(bookmark.study.lesson.watch) > 1:
-        hints.append(Hint("←→", "other row", "right"))
+    topics = bookmark.study.topics
+    if bookmark.stage is LessonStage.PREDICT and not topics:
+        hints.insert(1, Hint("←→ 0-9", "guess", "right"))
+    if bookmark.stage is LessonStage.ARITHMETIC and (topics or len(bookmark.study.lesson.watch) > 1):
+        hints.append(Hint("←→", "other working" if topics else "other row", "right"))
     return [*hints, Hint("o", "export"), Hint("q", "quit"), Hint("esc", "lessons")]
 
 

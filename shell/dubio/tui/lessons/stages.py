@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dubio.lessons import pages
+from dubio.lessons.arithmetic import arithmetic_sheets
 from dubio.lessons.lesson import Study
 from dubio.model.document import Block, Heading, Paragraph
 from dubio.report.table import Report
@@ -31,7 +32,7 @@ class Bookmark(NamedTuple):
     study: Study
     stage: LessonStage = LessonStage.PREDICT
     revealed: int = 0  # how many of the answers
-    row: int = 0  # the one whose arithmetic is shown
+    sheet: int = 0  # of the arithmetic: the one that is shown
     guess: float | None = None
 
 
@@ -41,6 +42,7 @@ class StagePage(NamedTuple):
     stage: LessonStage
     report: Report
     blocks: Sequence[Block]
+    topic_sheets: int  # how many sheets of arithmetic come before those of the rows
 
 
 def page_at(bookmark: Bookmark) -> StagePage:
@@ -53,7 +55,8 @@ def page_at(bookmark: Bookmark) -> StagePage:
     else:
         report = steps[-1]
     _ = report.rows, report.disagreements  # the report keeps them
-    return StagePage(bookmark.stage, report, list(_blocks(bookmark, report)))
+    topic_sheets = len(arithmetic_sheets(bookmark.study)) - len(report.rows)
+    return StagePage(bookmark.stage, report, list(_blocks(bookmark, report)), topic_sheets)
 
 
 def _blocks(bookmark: Bookmark, report: Report) -> Iterator[Block]:
@@ -65,13 +68,14 @@ def _blocks(bookmark: Bookmark, report: Report) -> Iterator[Block]:
             yield from pages.changes(study)
         case LessonStage.REVEAL:
             yield from pages.score(study, bookmark.guess if report is study.steps[-1] else None)
-            yield pages.history(study.steps[: bookmark.revealed + 1])
+            yield pages.history(study, bookmark.revealed)
             yield from pages.remarks(study, report)
             yield from pages.changes(study)
             if coming := list(study.scenario.answers)[bookmark.revealed :]:
                 yield Heading(f"Next: {study.scenario.kb.variables[coming[0]].prompt}")
         case LessonStage.ARITHMETIC:
-            yield from pages.arithmetic(study, report.rows[bookmark.row % len(report.rows)])
+            sheets = arithmetic_sheets(study)
+            yield from sheets[bookmark.sheet % len(sheets)].blocks()
         case LessonStage.CHANGE:
             yield from pages.remarks(study, report)
         case LessonStage.MORAL:

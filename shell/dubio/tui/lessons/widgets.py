@@ -81,7 +81,7 @@ class WatchedTable(HypothesesTable, can_focus=False):
 
 
 class GuessPane(TextPane):
-    """The lesson's question, and a slider for the learner's guess."""
+    """The lesson's question, and a slider for the learner's guess if it has a subject."""
 
     _question = ""
     _subject = ""
@@ -96,9 +96,12 @@ class GuessPane(TextPane):
         self.redraw()
 
     def lay_out(self, width: int, palette: Palette) -> Sequence[Line]:
+        question = paragraph(self._question, width, BOLD, most=4)
+        if not self._subject:
+            return question
         label = Segment(cut(f"Your guess for '{self._subject}'", width - 29) + "  ")
         gauge = [label, *_slider(self._value, SLIDER_STEPS + 1, palette), Segment(f" {self._text}", BOLD)]
-        return [*paragraph(self._question, width, BOLD, most=4), gauge]
+        return [*question, gauge]
 
     def on_click(self, event: events.Click) -> None:
         if "slider" in event.style.meta:
