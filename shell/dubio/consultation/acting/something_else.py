@@ -174,9 +174,8 @@ class Troubles:
     def _log_straw_error(self, straw: Mapping[str, Array], evidence: Mapping[str, Array]) -> float:
         """The bar of the logarithm of the evidence's probability under the straw model."""
         errors = self.typical.errors(list(straw))
-        return math.hypot(
-            *(errors[name] @ evidence[name] / max(own @ evidence[name], _ROUNDING) for name, own in straw.items())
-        )
+        chances = {name: max(float(own @ evidence[name]), _ROUNDING) for name, own in straw.items()}
+        return math.hypot(*(float(errors[name] @ evidence[name]) / chance for name, chance in chances.items()))
 
     def straw(self, names: Sequence[str]) -> dict[str, Array]:
         """Each variable's distribution under a fault that the author never foresaw."""
