@@ -84,7 +84,7 @@ def test_every_belief_and_every_problem_has_an_account(family):
         kb = FAMILIES[family](rng)
         reasoner, answers = DefaultLogic(Context.alone(kb, "default")), random_answers(rng, kb)
         name = rng.choice(list(kb.variables))
-        worlds = BruteForce(kb, answers)
+        worlds = BruteForce(reasoner.kb, answers)
         if extensions := worlds.extensions():
             told = {"all": "holds in all", "some": "holds in some", "none": "holds in no"}
             opening = f"'{kb.variables[name].literal(0)}' {told[acceptance(extensions, worlds.where[name, 0])]}"
