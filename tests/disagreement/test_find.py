@@ -14,6 +14,7 @@ from dubio.disagreement.causes import CauseLimits
 from dubio.disagreement.find import GAP, MOST, find_disagreements
 from dubio.model.assignments import parse_assignments
 from dubio.reasoners.context import Options
+from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.protocol import Reasoner, Verdict
 from dubio.reasoners.registry import choose
 from dubio.report.table import full_report
@@ -73,9 +74,15 @@ def test_marks_match_brute_force_and_never_fail(seed):
     assert all(sum(cause.share for cause in mark.causes) < 1 + 1e-6 for mark in backwards if mark.reasoner == "cf")
     if report.problems.keys() & {"bayes", "cf"} or all(answer.unknown for answer in answers.values()):
         return
-    first, now = Enumeration(kb.view("bayes")), Enumeration(kb.view("bayes"), answers)
+    view = kb.view("bayes")
+    if view.looped:  # enumeration knows no loops, whose probabilities have tests of their own
+        first, now = (ProbabilityModel(view).given(own) for own in ({}, answers))
+        if any(name in first.undefined or name in now.undefined for name in kb.hypotheses):
+            return
+    else:
+        first, now = Enumeration(view), Enumeration(view, answers)
     for row in report.rows:
-        p, q, cf = (*(e.marginal(row.variable)[row.value] for e in (first, now)), row.cells["cf"].belief)
+        p, q, cf = (*(e.joint([row.variable])[row.value] for e in (first, now)), row.cells["cf"].belief)
         gap = abs(p + cf * (1 - p if cf > 0 else p) - q)
         its = [m for m in report.disagreements if (m.variable, m.value, m.reasoner) == (row.variable, row.value, "cf")]
         if gap > GAP + 1e-9:
