@@ -8,7 +8,7 @@ lesson:
     The combining function is not to blame: it gives the same result in any order. Backward chaining is. It must
     break the cycle somewhere, so the goal that is traced first gains from the other, and gives nothing back.
     Probability needs no such cut. It counts every chain of rules that starts at the smoke, and lets nothing
-    support itself, so all four get 0.6 + 0.4 × 0.6 × 0.5 = 0.72. Switch the cycle off, and the copies agree.
+    support itself, so the order cannot matter. Switch the cycle off, and the copies agree.
   watch: [heat_a, heat_b]
   sweep: smoke-so-short
 variables:
@@ -29,5 +29,5 @@ cases:
     answers: {smoke: yes}
     expect:
       cf: {heat_a: 0.72, short_a: 0.6, heat_b: 0.6, short_b: 0.72}   # 0.6 combined with 0.6 × 0.5
-      bayes: {heat_a: 0.72, short_a: 0.72, heat_b: 0.72, short_b: 0.72}
+      bayes: {heat_a: 0.72, short_a: 0.72, heat_b: 0.72, short_b: 0.72}   # 0.6 + 0.4 × 0.6 × 0.5
       default: {heat_a: all, short_a: all, heat_b: all, short_b: all}

@@ -17,12 +17,14 @@ def test_a_student_can_redo_a_lesson(name):
     assert redo(lines) >= 2
     assert not re.search(r"\de-\d+%|\.0+[1-9]\d{3}|\.[1-8]\d{4}", "\n".join(lines))  # no false precision
     report = study.steps[-1]
-    if name == "11-cycle":
-        return
-    truth = Enumeration(report.snapshot.kb.view("bayes"), report.snapshot.answers)
+    if name == "11-cycle":  # overheating comes of the smoke, or else by way of a short circuit
+        marginals = {row.variable: [0.6 + 0.4 * 0.6 * 0.5] for row in report.rows}
+    else:
+        truth = Enumeration(report.snapshot.kb.view("bayes"), report.snapshot.answers)
+        marginals = {row.variable: truth.marginal(row.variable) for row in report.rows}
     for row in report.rows:
         result = last_figure(printed_lines(account(study, "bayes", row))[-1])
-        assert rounds_to(truth.marginal(row.variable)[row.value], result)
+        assert rounds_to(marginals[row.variable][row.value], result)
 
 
 @pytest.mark.parametrize(
@@ -37,3 +39,16 @@ def test_a_student_can_redo_a_lesson(name):
 )
 def test_a_lesson_opens_its_arithmetic_with_its_point(name, working):
     assert working in printed_lines(arithmetic_sheets(open_lesson(name))[0].blocks())
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("nixon", ["none none AB no", "A B A yes", "B A B yes"]),
+        ("penguin", ["none none ABC no", "A C AB no", "B A BC no", "C B AC no", "AB AC B no", "ABC ABC none no"]),
+        ("zadeh", ["meningitis ∩ concussion nothing 0.99 × 0.99 = 0.9801"]),
+    ],
+)
+def test_defaults_and_masses_are_worked_case_by_case(name, rows):
+    lines = printed_lines(arithmetic_sheets(open_lesson(name))[0].blocks())
+    assert set(rows) <= {" ".join(line.split()) for line in lines}

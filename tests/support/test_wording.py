@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from dubio.support.wording import precise_percent, signed, with_bar
+from dubio.support.wording import figure, precise_percent, signed, with_bar
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,22 @@ from dubio.support.wording import precise_percent, signed, with_bar
 )
 def test_a_number_has_no_exponent_and_no_more_digits_than_its_bar_supports(text, expected):
     assert text == expected
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [
+        (0.060014, "0.06"),
+        (0.75025, "0.7503"),
+        (0.0054041, "0.0054"),
+        (0.000001234, "0.00000123"),
+        (3.36e-10, "3.36e-10"),
+        (0.99997, "0.99997"),
+        (1 - 1e-9, "0.999999999"),
+        (-40.4878, "-40.49"),
+        (1e6, "1000000"),
+        (-0.0, "0"),
+    ],
+)
+def test_a_figure_has_the_digits_to_calculate_with_and_no_more(number, text):
+    assert figure(number) == text

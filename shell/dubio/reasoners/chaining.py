@@ -20,7 +20,7 @@ from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Reasoner
 from dubio.reasoners.rule_outline import condition_text
 from dubio.support.graphs import cycles, reachable, strong_components
-from dubio.support.wording import cycle_text
+from dubio.support.wording import cycle_text, figure
 
 S = TypeVar("S")  # a state: all that a formalism holds about one variable
 
@@ -155,5 +155,5 @@ def _rule_text(kb: RuleBase, rule: Rule) -> str:
     if isinstance(rule, KindRule):
         return f"{condition} is a kind of {conclusion}"
     if isinstance(rule, DerivedRule):
-        return f"derived: if {condition} then {conclusion} ({rule.strength:g})"
+        return f"derived: if {condition} then {conclusion} ({figure(rule.strength)})"
     return str(rule)

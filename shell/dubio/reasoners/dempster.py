@@ -22,13 +22,14 @@ from dubio.model.document import Block, Paragraph
 from dubio.model.rules import Rule
 from dubio.model.value_sets import AllBut, ValueSet
 from dubio.model.variables import Variable
+from dubio.reasoners import dempster_steps
 from dubio.reasoners.beliefs import Scale
 from dubio.reasoners.cf.arrays import MANY_VALUES
 from dubio.reasoners.cf.derived import DerivedRule
 from dubio.reasoners.chaining import ChainingReasoner, ChainResult, SeenRules, rules_with_results
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Verdict
-from dubio.support.wording import listing, percent
+from dubio.support.wording import figure, listing, percent
 
 FocalSet = ValueSet  # some of a variable's values
 MassFunction = Mapping[FocalSet, Decimal]
@@ -124,7 +125,7 @@ class DempsterShafer(ChainingReasoner[CombinedMasses]):
 
     def account(self, chain: ChainResult[CombinedMasses], variable: Variable, value: int) -> Sequence[Block]:
         combined = chain.states[variable.name]
-        belief, plausibility = combined.interval(value)
+        belief, plausibility = map(figure, combined.interval(value))
         tried = chain.tried(variable.name)
         if len(variable.values) >= MANY_VALUES:
             tried = [(rule, states) for rule, states in tried if value in rule.conclusion.subject]
@@ -133,15 +134,36 @@ class DempsterShafer(ChainingReasoner[CombinedMasses]):
             mass = _mass(rule, states)
             if mass or len(tried) <= _FEW_RULES:
                 support = float(_support(rule.condition, rule.unless, states))
-                lines.append((rule, f"belief in its condition {support:.4g}, so a mass of {float(mass):.4g}"))
+                lines.append((rule, f"belief in its condition {figure(support)}, so a mass of {figure(float(mass))}"))
         blocks = [
-            Paragraph(f"{variable.describe(value)} has belief {belief:.4g} and plausibility {plausibility:.4g}."),
+            Paragraph(f"{variable.describe(value)} has belief {belief} and plausibility {plausibility}."),
             rules_with_results(self.kb, lines),
+            *_worked(variable, value, chain.stages[variable.name]),
         ]
         if combined.conflict > _ROUNDING:
             conflict = f"{_conflict_text(combined.conflict)} of the combined mass falls on no value at all."
             blocks.append(Paragraph(f"{conflict} Dempster's rule discards this conflict and scales up the rest."))
         return blocks
+
+
+def _worked(variable: Variable, value: int, stages: Sequence[SeenRules[CombinedMasses]]) -> list[Block]:
+    """Dempster's rule step by step, where there are mass functions to combine and the later stages overrule none."""
+    if len(variable.values) > dempster_steps.MOST_VALUES:
+        return [dempster_steps.TOO_LONG]
+    sources = [source for stage in stages for source in _sources(stage) if any(mass for _, mass in source)]
+    if len(sources) < 2 or not _combine(variable, sources).agreement:
+        return []
+    everything = frozenset(range(len(variable.values)))
+    completed = [_intersect({everything: ONE}, _with_rest(source, everything)) for source in sources]
+    masses = [{frozenset(focal): float(mass) for focal, mass in own.items()} for own in completed]
+    return dempster_steps.combination_blocks(variable, value, masses)
+
+
+def _with_rest(source: Sequence[tuple[FocalSet, Decimal]], everything: FocalSet) -> list[tuple[FocalSet, Decimal]]:
+    """A source, with the mass that it does not assign on the whole frame."""
+    rest = ONE - sum(mass for _, mass in source)
+    rounded_away = len(source) > 1 and rest <= _ROUNDING
+    return [*source, (everything, ZERO if rounded_away else rest)]
 
 
 def _sources(stage: SeenRules[CombinedMasses]) -> list[list[tuple[FocalSet, Decimal]]]:
@@ -188,9 +210,7 @@ def _combine(variable: Variable, sources: Iterable[Sequence[tuple[FocalSet, Deci
             [([backed], mass)] = source
             not_backed[backed] *= ONE - mass
         else:
-            rest = ONE - sum(mass for _, mass in source)
-            rounded_away = len(source) > 1 and rest <= _ROUNDING
-            masses = _intersect(masses, [*source, (everything, ZERO if rounded_away else rest)])
+            masses = _intersect(masses, _with_rest(source, everything))
     others_not_backed = _products_of_others(not_backed)
     singles = [(frozenset([value]), (ONE - not_backed[value]) * others_not_backed[value]) for value in range(size)]
     return CombinedMasses(_intersect(masses, [*singles, (everything, prod(not_backed, start=ONE))]), not_denied)

@@ -14,6 +14,7 @@ from dubio.reasoners.beliefs import Scale
 from dubio.reasoners.chaining import ChainingReasoner, ChainResult, SeenRules, rules_with_results
 from dubio.reasoners.protocol import Verdict
 from dubio.reasoners.rule_outline import condition_text
+from dubio.support.wording import figure
 
 _AND: Callable[[Iterable[float]], float] = partial(min, default=1.0)
 _OR: Callable[[Iterable[float]], float] = partial(max, default=0.0)
@@ -73,8 +74,9 @@ class Fuzzy(ChainingReasoner[Grades]):
     def account(self, chain: ChainResult[Grades], variable: Variable, value: int) -> Sequence[Block]:
         grades = chain.states[variable.name]
         summary = (
-            f"{variable.describe(value)} holds to degree {grades.degree(value):.3g}: the lesser of its strongest "
-            f"support, {grades.support[value]:.3g}, and 1 minus its strongest denial, {grades.denial[value]:.3g}."
+            f"{variable.describe(value)} holds to degree {figure(grades.degree(value))}: the lesser of its strongest "
+            f"support, {figure(grades.support[value])}, and 1 minus its strongest denial, "
+            f"{figure(grades.denial[value])}."
         )
         lines = [
             (rule, self._arithmetic(rule, states))
@@ -86,9 +88,9 @@ class Fuzzy(ChainingReasoner[Grades]):
     def _arithmetic(self, rule: Rule, states: Mapping[str, Grades]) -> str:
         read = [*literals(rule.condition), *(literals(rule.unless) if rule.unless else ())]
         texts = {literal: condition_text(self.kb, literal) for literal in read}
-        grades = "".join(f"{text}: {self._grade(literal, states):.3g}; " for literal, text in texts.items())
+        grades = "".join(f"{text}: {figure(self._grade(literal, states))}; " for literal, text in texts.items())
         limits = self._limits(rule, states)
-        return f"{grades}min({', '.join(f'{limit:.3g}' for limit in limits)}) = {min(limits):.3g}"
+        return f"{grades}min({', '.join(map(figure, limits))}) = {figure(min(limits))}"
 
     def _limits(self, rule: Rule, states: Mapping[str, Grades]) -> list[float]:
         """The degree of its `if`, 1 less that of its `unless`, and its strength. A rule holds to the least of them."""

@@ -36,7 +36,9 @@ def why_document(snapshot: Snapshot, name: str) -> Document:
         if question:
             blocks += [*_worth_blocks(snapshot, question), *question_sections(snapshot, question)]
     except Problem as problem:
-        blocks.append(Paragraph(f"Questions come in MYCIN's order, since there are no probabilities. {problem}"))
+        unranked = question is None or question.bits is None
+        order = "Questions come in MYCIN's order, since there are no probabilities. " if unranked else ""
+        blocks.append(Paragraph(f"{order}{problem}"))
     return Document(f"Why ask: {variable.prompt}", blocks)
 
 

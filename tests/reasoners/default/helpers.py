@@ -5,7 +5,7 @@ from pathlib import Path
 import dubio
 from dubio.formats.rules.reader import parse
 from dubio.model.answers import parse_answer
-from dubio.model.document import Heading, Outline
+from dubio.model.document import Grid, Heading, Outline
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.context import Context
 from dubio.reasoners.default import DefaultLogic
@@ -35,7 +35,12 @@ def items(outline):
 def lines(blocks):
     found = []
     for block in blocks:
-        found += [item.text for item in items(block.items)] if isinstance(block, Outline) else block.text.split("\n")
+        if isinstance(block, Outline):
+            found += [item.text for item in items(block.items)]
+        elif isinstance(block, Grid):
+            found += [" | ".join(row) for row in block.rows]
+        else:
+            found += block.text.split("\n")
     return found
 
 

@@ -16,6 +16,7 @@ from dubio.report.how import how_document
 from tests.calculator import last_figure, printed_lines, redo, rounds_to, unsourced
 from tests.enumeration import Enumeration
 from tests.random_bases import random_answers, random_base
+from tests.reasoners.probability.loops.least_models import least_model_joint, supporting_base
 from tests.report.consultations import asking
 
 ASIA = Path("/work/shared/data/networks/asia.bif")
@@ -134,6 +135,16 @@ def test_a_hedge_on_a_variable_with_an_unconditional_rule_starts_from_that_rule(
     path = tmp_path / "base.yaml"
     path.write_text("variables: {x: {prior: 0.2, ask: x}}\nrules: [{then: x, strength: 0.5}]\n")
     assert result_of(worked_lines(asking(dubio.load(path), x={"yes": 0.5}).snapshot, "x"), "x") == 0.5 + 0.5 * 0.6
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_loop_is_worked_to_its_least_model(seed):
+    kb = supporting_base(random.Random(seed), size=2, rules=4)
+    joint, snapshot = least_model_joint(kb), snapshot_of(kb, {})
+    name = list(kb.variables)[-1]
+    lines = worked_lines(snapshot, name)
+    assert "\\x00" not in "".join(lines)
+    assert rounds_to(joint[..., 0].sum(), result_of(lines, name))
 
 
 def test_a_sampled_figure_gets_no_steps():

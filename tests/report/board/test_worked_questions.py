@@ -32,3 +32,9 @@ def test_the_wildcatters_soundings_are_worth_what_raiffa_found():
     lines = why_lines(asking("wildcatter", test="yes"), "structure")
     assert "EU(drill) = -10 × 1 - 70 × 0.5 + 50 × 0.3 + 200 × 0.2 = 10" in lines
     assert "Value of the information = 22.5 - 10 = 12.5" in lines
+
+
+def test_with_later_decisions_the_value_is_worked_from_the_tree():
+    lines = why_lines(asking("tiger", action="listen"), "growl")
+    assert any("from the decision tree" in line for line in lines)
+    assert figure_after(lines, "Deciding after the answer") == 2.72  # Kaelbling, Littman and Cassandra's

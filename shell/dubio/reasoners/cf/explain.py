@@ -14,7 +14,7 @@ from dubio.reasoners.cf.derived import DerivedRule
 from dubio.reasoners.cf.trace import Attempt, RuleOutcome, Trace
 from dubio.reasoners.implied import implication_text
 from dubio.reasoners.rule_outline import condition_text
-from dubio.support.wording import listing, plural
+from dubio.support.wording import figure, listing, plural
 
 DEEPEST = 6  # levels of intermediate conclusions that are spelled out
 MOST_OPENED = 50  # intermediate conclusions that are spelled out
@@ -23,13 +23,6 @@ _DERIVED = (
     "Certainty factors cannot use causal rules or tables. A derived rule stands in for them: "
     "its strength is the change that one answer, taken alone, makes to a probability."
 )
-
-
-def cf_text(certainty: float) -> str:
-    """A CF to four figures. Rounding never shows a doubtful one as 1, or a slight one as 0."""
-    if 0.9999 < abs(certainty) < 1:
-        return "0.9999…" if certainty > 0 else "-0.9999…"
-    return f"{certainty:.4g}"
 
 
 def describe_clash(trace: Trace, name: str) -> str:
@@ -90,7 +83,7 @@ class CertaintyAccount:
         """A literal's CF, above the answer or the rules that gave it."""
         name = literal.variable
         variable = self._trace.kb.variables[name]
-        head = f"{self._text(literal)}: CF {cf_text(self._trace.certainty(literal))}"
+        head = f"{self._text(literal)}: CF {figure(self._trace.certainty(literal))}"
         if name in self._trace.implied:
             return Item(f"{head}, {implication_text(self._trace.kb, self._answers, name)}")
         if name in self._trace.answered:
@@ -138,7 +131,7 @@ class CertaintyAccount:
         rule = attempt.rule
         condition, conclusion = self._text(rule.condition), self._text(rule.conclusion)
         if isinstance(rule, DerivedRule):
-            text = f"derived: if {condition} then {conclusion} ({cf_text(rule.strength)})"
+            text = f"derived: if {condition} then {conclusion} ({figure(rule.strength)})"
             lines = [Item(self._derivation(rule, attempt.value))]
         elif isinstance(rule, KindRule):
             text = f"{condition} is a kind of {conclusion}, which counts as a rule of strength 1"
@@ -148,7 +141,7 @@ class CertaintyAccount:
             lines = []
         lines += self._condition(rule.condition, attempt, depth)
         if rule.unless is not None and attempt.unless is not None:
-            lines.append(Item(f"unless: CF {cf_text(attempt.unless)}", self._condition(rule.unless, attempt, depth)))
+            lines.append(Item(f"unless: CF {figure(attempt.unless)}", self._condition(rule.unless, attempt, depth)))
         lines += map(Item, self._arithmetic(attempt, before))
         return Item(text, lines, rule.location)
 
@@ -165,7 +158,7 @@ class CertaintyAccount:
             return Item(f"{literal}: counts as 0, since {name} was still being traced (a cycle)")
         if name != attempt.rule.conclusion.variable:
             return self._literal(literal, depth)
-        head = f"{self._text(literal)}: CF {cf_text(self._trace.certainty(literal, attempt))} from the earlier rules"
+        head = f"{self._text(literal)}: CF {figure(self._trace.certainty(literal, attempt))} from the earlier rules"
         values = [value for value in sorted(literal.subject) if (name, value) not in self._opened]
         if depth > DEEPEST:
             return Item(head)
@@ -175,7 +168,7 @@ class CertaintyAccount:
     def _arithmetic(self, attempt: Attempt, before: float) -> list[str]:
         rule = attempt.rule
         threshold = f"{self._trace.kb.cf_threshold:g}"
-        condition = cf_text(attempt.condition)
+        condition = figure(attempt.condition)
         if attempt.outcome is RuleOutcome.BELOW_THRESHOLD:
             return [f"does not fire: its if, at {condition}, is not above {threshold}"]
         if attempt.outcome is RuleOutcome.BLOCKED:
@@ -185,19 +178,19 @@ class CertaintyAccount:
         pick = ""
         if not isinstance(rule.condition, Literal) and rule.condition.parts:
             pick = " (the least, for and)" if isinstance(rule.condition, And) else " (the greatest, for or)"
-        strength = cf_text(signed_strength(rule))
-        fires = f"fires: {condition}{pick} × {strength} = {cf_text(attempt.contribution)}"
+        strength = figure(signed_strength(rule))
+        fires = f"fires: {condition}{pick} × {strength} = {figure(attempt.contribution)}"
         return [fires, _combination(before, attempt)] if before else [fires]
 
     def _derivation(self, derived: DerivedRule, value: int) -> str:
         """How a derived rule's strength follows from two probabilities."""
         subject = self._trace.kb.variables[derived.conclusion.variable].literal(value)
-        before, after = cf_text(derived.before), cf_text(derived.after)
+        before, after = figure(derived.before), figure(derived.after)
         if self._reading == "heckerman":
             formula = "1 - 1 / likelihood ratio" if derived.weight > 0 else "likelihood ratio - 1"
         else:
             formula = f"({after} - {before}) / " + (f"(1 - {before})" if derived.weight > 0 else before)
-        strength = cf_text(signed_strength(derived))
+        strength = figure(signed_strength(derived))
         return f"alone, it moves P({self._text(subject)}) from {before} to {after}: {formula} = {strength}"
 
 
@@ -206,11 +199,11 @@ def _combination(before: float, attempt: Attempt) -> str:
     if isnan(attempt.total):
         return "so far: +1 has met -1"
     if before * attempt.contribution == -1:
-        return f"so far: {cf_text(attempt.total)}, since a later certainty replaces an earlier one"
-    x, y = cf_text(abs(before)), cf_text(abs(attempt.contribution))
+        return f"so far: {figure(attempt.total)}, since a later certainty replaces an earlier one"
+    x, y = figure(abs(before)), figure(abs(attempt.contribution))
     if before * attempt.contribution >= 0:
         formula = f"{x} + {y} - {x} × {y}" if before > 0 else f"-{x} - {y} + {x} × {y}"
     else:
-        least = cf_text(min(abs(before), abs(attempt.contribution)))
+        least = figure(min(abs(before), abs(attempt.contribution)))
         formula = f"({x} - {y}) / (1 - {least})" if before > 0 else f"(-{x} + {y}) / (1 - {least})"
-    return f"so far: {formula} = {cf_text(attempt.total)}"
+    return f"so far: {formula} = {figure(attempt.total)}"

@@ -10,11 +10,11 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.rules import Rule
 from dubio.reasoners.cf.arrays import MANY_VALUES
 from dubio.reasoners.cf.calculus import signed_strength
-from dubio.reasoners.cf.explain import cf_text, overriders
+from dubio.reasoners.cf.explain import overriders
 from dubio.reasoners.cf.trace import Attempt, RuleOutcome, Trace
 from dubio.reasoners.rule_outline import answer_text, by_premise, conclusion_item, condition_text, premise_items
 from dubio.support.graphs import reachable
-from dubio.support.wording import listing
+from dubio.support.wording import figure, listing
 
 MOST_DERIVED = 12  # derived rules shown in place of one causal rule
 
@@ -42,7 +42,7 @@ def _causal_item(trace: Trace, group: Sequence[Rule]) -> Item:
         for attempt in trace.attempts(cause, _values_shown(trace, group[0], cause)):
             rule = attempt.rule
             if attempt.derived and attempt.fired and effects.issuperset(variables_in(rule.condition)):
-                contribution = cf_text(abs(attempt.contribution))
+                contribution = figure(abs(attempt.contribution))
                 condition, conclusion = (condition_text(trace.kb, part) for part in (rule.condition, rule.conclusion))
                 lines.append(Item(f"if {condition} then {conclusion}: fired, with {contribution}"))
     text = "It never fires: certainty factors cannot use a causal rule. Rules derived from its probabilities stand in"
@@ -65,7 +65,7 @@ def _then_item(kb: RuleBase, trace: Trace, answers: Answers, rule: Rule) -> Item
         answer = answer_text(kb, answers, name)
         return conclusion_item(rule, f"not tried, since an answer replaces the rules ({name} was {answer})")
 
-    lines = premise_items(kb, answers, rule, lambda condition: f"CF {cf_text(trace.certainty(condition, attempt))}")
+    lines = premise_items(kb, answers, rule, lambda condition: f"CF {figure(trace.certainty(condition, attempt))}")
     lines += [Item(f"{other} counted as 0, since it was still being traced (a cycle)") for other in attempt.circular]
     if attempt.stage:
         lines.append(Item(f"it reads {name} itself, and so saw only what the earlier rules had concluded"))
@@ -78,11 +78,11 @@ def _outcome_text(trace: Trace, attempt: Attempt) -> str:
     if attempt.outcome is RuleOutcome.BLOCKED:
         if labels := overriders(trace, attempt):
             return f"did not fire: it was overridden by {listing(labels)}"
-        return f"did not fire: its unless, at {cf_text(attempt.unless or 0)}, is above the threshold of {threshold:g}"
+        return f"did not fire: its unless, at {figure(attempt.unless or 0)}, is above the threshold of {threshold:g}"
     if attempt.outcome is RuleOutcome.BELOW_THRESHOLD:
-        text = f"did not fire: its if, at {cf_text(attempt.condition)}, is not above the threshold of {threshold:g}"
+        text = f"did not fire: its if, at {figure(attempt.condition)}, is not above the threshold of {threshold:g}"
         parts = rule.condition.parts if isinstance(rule.condition, And) else ()
         failed = [str(part) for part in parts if trace.certainty(part, attempt) <= threshold + 1e-9]
         return f"{text}, for want of {listing(failed)}" if failed else text
-    product = f"{cf_text(attempt.condition)} × {cf_text(signed_strength(rule))} = {cf_text(attempt.contribution)}"
-    return f"fired: {product}; with all its rules, {rule.conclusion} is at {cf_text(trace.certainty(rule.conclusion))}"
+    product = f"{figure(attempt.condition)} × {figure(signed_strength(rule))} = {figure(attempt.contribution)}"
+    return f"fired: {product}; with all its rules, {rule.conclusion} is at {figure(trace.certainty(rule.conclusion))}"

@@ -18,6 +18,7 @@ from dubio.reasoners.default.bitsets import positions
 from dubio.reasoners.default.clauses import Lit
 from dubio.reasoners.default.components import TheoryComponent
 from dubio.reasoners.default.conflicts import FactProver
+from dubio.reasoners.default.explain_fixed_points import fixed_point_blocks
 from dubio.reasoners.default.incremental import IncrementalBeliefs
 from dubio.reasoners.default.solvers.protocol import ListedExtension, OutOfBudget
 from dubio.reasoners.default.tally.component import MOST_HEDGES, is_abandoned, tally_of
@@ -77,6 +78,7 @@ def explain_belief(component: TheoryComponent, literal: Literal, acceptance: Acc
     account = SubtheoryAccount.of(component, name)
     if account.origins:
         blocks += [Heading("Extensions"), *_extensions(account, {name, *translation.kb.hypotheses})]
+        blocks += fixed_point_blocks(account.kb, account.mapped)
         blocks += _label(account, lit) + _nogoods(account)
     return blocks
 

@@ -9,6 +9,7 @@ from dubio.model.hierarchy import KindRule
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.default.components import TheoryComponent
 from dubio.reasoners.default.conflicts import MOST_LISTED, FactProver, Premises, incoherent_defaults
+from dubio.reasoners.default.explain_fixed_points import fixed_point_blocks
 from dubio.reasoners.default.queries import NoExtension
 from dubio.reasoners.default.reiter import InconsistentFacts
 from dubio.reasoners.default.subtheories import SubtheoryMap
@@ -54,7 +55,8 @@ def explain_failures(failures: Sequence[ComponentFailure]) -> list[Block]:
 
 
 def _no_extension(kb: RuleBase, mapped: SubtheoryMap) -> ComponentFailure:
-    origins = [mapped.default_origins[number] for number in incoherent_defaults(mapped.subtheory)]
+    numbers = incoherent_defaults(mapped.subtheory)
+    origins = [mapped.default_origins[number] for number in numbers]
     origins = [origin for origin in origins if origin.kind is not OriginKind.SELECTION]
     message = f"There is no extension: no stable set of beliefs satisfies {rule_ids(origins)}."
     reason = (
@@ -68,8 +70,9 @@ def _no_extension(kb: RuleBase, mapped: SubtheoryMap) -> ComponentFailure:
             "blocked only if what it assumes is denied, so it must be applied even where its conclusion contradicts "
             "the other beliefs, or defeats what it assumed. To let it give way, add its conclusion to its `assuming`."
         )
-    rules = Outline(premises_outline(kb, (), origins))
-    return ComponentFailure(message, [Heading("No extension"), Paragraph(reason), rules])
+    details = fixed_point_blocks(kb, mapped, numbers) if len(origins) == len(numbers) else []
+    details = details or [Outline(premises_outline(kb, (), origins))]
+    return ComponentFailure(message, [Heading("No extension"), Paragraph(reason), *details])
 
 
 def _contradiction(component: TheoryComponent) -> ComponentFailure:

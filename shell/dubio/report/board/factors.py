@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from dubio.model.conditions import variables_in
 from dubio.model.document import Item
 from dubio.model.hierarchy import KindRule
 from dubio.model.rules import Rule
 from dubio.model.variables import NO, YES
+from dubio.reasoners.probability.loops.helpers import is_helper
 from dubio.reasoners.probability.worked.conditional import is_noisy_or
 from dubio.reasoners.probability.worked.factors import (
     Combination,
@@ -76,7 +78,7 @@ def _conditional(notation: Notation, factor: ConditionalFactor) -> tuple[str, li
         if not answered and notation.kb.variables[factor.variable].yes_no:
             shown = {row: keys[:1] for row, keys in shown.items()}
     rules = list(dict.fromkeys(rule for row in shown for rule in factor.rows[row].rules))
-    lines = [Item(_rule_text(rule), location=rule.location) for rule in rules]
+    lines = [Item(_rule_text(notation, rule), location=rule.location) for rule in rules]
     for row, keys in shown.items():
         if row not in usual:
             lines += _row(notation, factor, row, keys)
@@ -105,7 +107,7 @@ def _row(notation: Notation, factor: ConditionalFactor, row: Combination, keys: 
         yield Item("Rules of strength 1 clash here, so the prior holds", cells)
         return
     outcomes = [
-        Item(f"They leave {notation.any_of(factor.variable, values)}: {chance.equation}")
+        Item(f"They leave {notation.some_values(factor.variable, values)}: {chance.equation}")
         for values, chance in worked.left.items()
     ]
     if outcomes and len(factor.rows) > 1:
@@ -140,7 +142,10 @@ def _source(notation: Notation, factor: ConditionalFactor, rules: Sequence[Rule]
     )
 
 
-def _rule_text(rule: Rule) -> str:
+def _rule_text(notation: Notation, rule: Rule) -> str:
     if isinstance(rule, KindRule):
         return f"{rule.condition} is a kind of {rule.conclusion} (1)"
-    return f"{rule.id}: {rule.claim} ({figure(rule.strength)})"
+    claim = rule.claim
+    if any(map(is_helper, variables_in(rule.body, rule.conclusion))):
+        claim = f"if {notation.condition(rule.body)} then {notation.condition(rule.conclusion)}"
+    return f"{rule.id}: {claim} ({figure(rule.strength)})".removeprefix(": ")

@@ -1,10 +1,14 @@
 """How the board writes values and probabilities."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from dubio.model.conditions import Condition, Literal, any_of, substitute
 from dubio.model.rulebase import RuleBase
+from dubio.reasoners.probability.loops.helpers import is_helper, owner
 from dubio.reasoners.probability.worked.conditional import Values
 from dubio.reasoners.probability.worked.factors import HedgeFactor, SummedFactor, WorkedFactor
+from dubio.support.names import quote
 from dubio.support.wording import listing
 
 _MOST_ANSWERS_NAMED = 3  # on one side of a probability's bar
@@ -25,16 +29,24 @@ class Notation:
         self._numbers: dict[WorkedFactor, int] = {}
 
     def name(self, variable: str) -> str:
-        return str(self.kb.variables[variable].written or variable)
+        """A variable as conditions write it. A loop's helper is its owner with a tag: `heat#1` or `coat#stage0`."""
+        if is_helper(variable):
+            _, *tag = variable.removeprefix(owner(variable)).split()
+            return f"{self.name(owner(variable))}#{''.join(tag)}"
+        return self.kb.variables[variable].written or quote(variable)
 
     def value(self, variable: str, value: int) -> str:
         """Such as `not alarm`, or `oil is dry`."""
-        return str(self.kb.variables[variable].literal(value))
+        return str(replace(self.kb.variables[variable], written=self.name(variable)).literal(value))
+
+    def condition(self, condition: Condition) -> Condition:
+        """The condition with its tests of helpers written by the helpers' names here."""
+        return substitute(condition, lambda test: self._renamed(test) if is_helper(test.variable) else test)
 
     def if_answered(self, question: str, value: int) -> str:
         return f"If the answer is '{self.kb.variables[question].value_title(value)}'"
 
-    def any_of(self, variable: str, values: frozenset[int]) -> str:
+    def some_values(self, variable: str, values: frozenset[int]) -> str:
         """Some of a variable's values, such as `only 'oil is dry'` or `wet or soaking`."""
         names = self.kb.variables[variable].values
         if len(values) == len(names):
@@ -42,6 +54,9 @@ class Notation:
         if len(values) == 1:
             return f"only '{self.value(variable, min(values))}'"
         return listing((names[value] for value in sorted(values)), "or", most=len(values))
+
+    def _renamed(self, test: Literal) -> Condition:
+        return any_of(*(replace(test, text=self.value(test.variable, value)) for value in sorted(test.values)))
 
     def values(self, names: Sequence[str], values: Values) -> list[str]:
         """Each variable with its answer, or with its value if it has one here, or else by its bare name."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from dubio.model.document import Block, Grid, Item, Outline, Paragraph
 from dubio.model.rulebase import RuleBase
+from dubio.reasoners.probability.loops.helpers import is_helper
 from dubio.reasoners.probability.worked.calibrated import WorkedCalibration
 from dubio.reasoners.probability.worked.derivation import WorkedPosterior
 from dubio.reasoners.probability.worked.factors import Combination, joint_scope
@@ -13,6 +14,10 @@ from dubio.report.board.notation import Notation, probability_text
 from dubio.support.expressions import Expression, sum_of
 
 MOST_LINES = 200
+_HELPERS = (
+    "Rules that run in a circle are unrolled, so that nothing supports itself. Each x#n is a step on the way to x: "
+    "x as it stands before such a rule is tried, or which of them fires, if any."
+)
 
 
 def within_limit(blocks: Iterable[Block]) -> list[Block]:
@@ -39,6 +44,7 @@ class Board:
     def __init__(self, kb: RuleBase) -> None:
         self._kb = kb
         self._written: list[Item] = []
+        self._told_of_helpers = False
 
     def derivation(self, worked: WorkedPosterior, given: Sequence[str]) -> Iterator[Block]:
         """All the steps. `given` stands to the right of the bar in the results."""
@@ -50,6 +56,9 @@ class Board:
             yield from self.derivation(earlier, ())
         if worked.earlier:
             yield Paragraph("With the answers:")
+        if not self._told_of_helpers and any(is_helper(factor.variable) for factor in worked.steps):
+            self._told_of_helpers = True
+            yield Paragraph(_HELPERS)
         items = [factor_item(notation, factor) for factor in worked.steps if factor.used]
         if new := [item for item in items if item not in self._written]:
             self._written += new

@@ -50,6 +50,8 @@ def _holds(condition: Condition, values: Values) -> bool:
 
 def _noisy_or(leak: float, rules: Sequence[Rule]) -> list[Expression]:
     strengths = [rule.strength for rule in rules]
+    if 1 in strengths:
+        return [ONE, ZERO]
     chances = [leak, *strengths] if leak else strengths
     return [_any_fires(chances), _none_fires(chances)]
 

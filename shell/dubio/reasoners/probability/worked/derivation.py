@@ -33,6 +33,7 @@ from dubio.reasoners.probability.worked.limits import (
     FEW_FIGURES,
     FEW_ROWS,
     MOST_CELLS,
+    MOST_CELLS_IN_ALL,
     MOST_EXAMINED,
     MOST_VARIABLES,
     TooLongToWork,
@@ -87,6 +88,9 @@ def derive(
     known = {name: answer.value for name, answer in answers.items() if answer.value is not None}
     evidence = {name for name, answer in answers.items() if not answer.unknown}
     parents = _relevant_parents(kb, targets, evidence | {weights.variable} if weights else evidence, known)
+    scopes = ([each for each in (*own, name) if each not in known] for name, own in parents.items())
+    if sum(cell_count(kb, scope) for scope in scopes) > MOST_CELLS_IN_ALL:
+        raise TooLongToWork
     steps: list[WorkedFactor] = []
     earlier = {}
     for name in parents:
@@ -206,6 +210,7 @@ def _shortened(
     """The factors once enough variables are summed out for a short joint table, and the values in its rows."""
     chosen = dict(zip(targets, wanted, strict=True)) if wanted else {}
     fixed = {} if every_row else chosen
+    terms = 0
     while hidden := [name for name in joint_scope(factors) if name not in targets]:
         worlds = _possible_worlds(kb, factors, fixed)
         short = len(worlds) <= FEW_ROWS or len(worlds) * len(factors) <= FEW_FIGURES
@@ -214,6 +219,9 @@ def _shortened(
             return factors, sorted(worlds, key=lambda world: _key(world, targets))
         name = min(hidden, key=lambda name: cell_count(kb, joint_scope(_reading(factors, name))))
         parts = _reading(factors, name)
+        terms += cell_count(kb, joint_scope(parts))
+        if terms > MOST_CELLS_IN_ALL:
+            raise TooLongToWork
         summed = summed_out(kb, parts, name)
         summed.is_probability = _is_probability(kb, summed)
         last = parts[-1]
