@@ -65,9 +65,9 @@ class _RoughChances:
         for rule in self._kb.rules_for(name):
             allowed = rule.conclusion.values
             if len(allowed) == 1 or not any(chances[value] for value in allowed):
-                fires = rule.strength * evaluate(rule.body, self._of_literal, math.prod, math.fsum)
+                applies: float = evaluate(rule.body, self._of_literal, math.prod, math.fsum)
                 for value in allowed:
-                    chances[value] = min(chances[value] + fires, 1)
+                    chances[value] = min(chances[value] + rule.strength * applies, 1)
         return chances
 
     def _of_literal(self, literal: Literal) -> float:
