@@ -12,7 +12,7 @@ import pytest
 from dubio.model.conditions import all_of, variables_in
 from dubio.model.none_of_these import with_implied_none
 from dubio.reasoners.probability.engine import Declined, Subnetwork, ZeroProbability
-from dubio.reasoners.probability.engines import ENGINES, ENGINES_FOR_MANY_LOOPS, SAMPLING_METHODS, fallbacks
+from dubio.reasoners.probability.engines import ENGINES, ENGINES_FOR_DENSE, SAMPLING_METHODS, fallbacks
 from dubio.reasoners.probability.exact.enumeration import EnumerationEngine
 from dubio.reasoners.probability.exact.junction_tree.engine import JunctionTreeEngine
 from dubio.reasoners.probability.exact.naive_bayes import NaiveBayesEngine
@@ -24,7 +24,7 @@ from tests.random_hierarchies import random_hierarchy
 from tests.reasoners.probability.checks import assert_same, close
 from tests.reasoners.probability.noisy_or_bases import small_case
 
-LISTED = [*ENGINES, *ENGINES_FOR_MANY_LOOPS, *(e for method in ("auto", *SAMPLING_METHODS) for e in fallbacks(method))]
+LISTED = [*ENGINES, *ENGINES_FOR_DENSE, *(e for method in ("auto", *SAMPLING_METHODS) for e in fallbacks(method))]
 EXACT = [engine for engine in dict.fromkeys(LISTED) if engine.exact]
 SAMPLERS = [engine for engine in LISTED if not engine.exact]
 

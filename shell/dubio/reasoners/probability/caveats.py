@@ -11,7 +11,7 @@ from dubio.model.self_reference import reads_own_variable
 from dubio.model.value_sets import ValueSet, common_values
 from dubio.reasoners.probability.cache import ComponentCache
 from dubio.reasoners.probability.components import Component
-from dubio.reasoners.probability.d_separation import certain_values, relevance
+from dubio.reasoners.probability.d_separation import certain_values, requisite_variables
 from dubio.reasoners.probability.loops.helpers import owner
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.probability.posterior import Posterior
@@ -77,7 +77,7 @@ class Caveats:
     def _requisite(self, posterior: Posterior, component: Component, names: Sequence[str]) -> set[str]:
         """The variables on whose distributions the beliefs in some variables of one component depend."""
         evidence = posterior.conditioned(component).evidence
-        return set(map(owner, relevance(component.kb.parents, names, evidence, certain_values(evidence)).requisite))
+        return set(map(owner, requisite_variables(component.kb.parents, names, evidence, certain_values(evidence))))
 
     def _nothing_yet(self, names: tuple[str, ...]) -> _Relevant:
         return _Relevant(ComponentCache(self._model.decomposition.by_component(names), {}), {})

@@ -44,28 +44,46 @@ def relevance(
     `evidence` names the variables with any evidence, and `certain` those of them whose value is known. Only the
     targets, the evidence, the `candidates` and their ancestors are tested for being connected.
     """
-    children: dict[str, list[str]] = {}
-    for name in reachable(parents, [*targets, *evidence, *candidates]):
-        for parent in parents[name]:
-            children.setdefault(parent, []).append(name)
+    return bayes_ball(parents, _children_among(parents, [*targets, *evidence, *candidates]), targets, evidence, certain)
+
+
+def requisite_variables(
+    parents: Mapping[str, Iterable[str]], targets: Collection[str], evidence: Collection[str], certain: Collection[str]
+) -> set[str]:
+    """The `requisite` part of `relevance`. That is quicker to find, as a ball comes back up only from evidence."""
+    return bayes_ball(parents, _children_among(parents, evidence), targets, evidence, certain).requisite
+
+
+def bayes_ball(
+    parents: Mapping[str, Iterable[str]],
+    children: Mapping[str, Iterable[str]],
+    targets: Collection[str],
+    evidence: Collection[str],
+    certain: Collection[str],
+) -> Relevance:
+    """`relevance`, where the ball goes down to these children only. All the balls move one arrow at a time."""
+    evidence, certain = set(evidence), set(certain)
     sent_up: set[str] = set()
     sent_down: set[str] = set()
-    from_child = list(targets)
-    from_parent: list[str] = []
+    from_child = set(targets)
+    from_parent: set[str] = set()
     while from_child or from_parent:
-        if from_child:
-            name = from_child.pop()
-            goes_up = name not in certain
-        else:
-            name = from_parent.pop()
-            goes_up = name in evidence
-        if goes_up and name not in sent_up:
-            sent_up.add(name)
-            from_child += parents[name]
-        if name not in certain and name not in sent_down:
-            sent_down.add(name)
-            from_parent += children.get(name, ())
+        going_up = ((from_child - certain) | (from_parent & evidence)) - sent_up
+        going_down = (from_child | from_parent) - certain - sent_down
+        sent_up |= going_up
+        sent_down |= going_down
+        from_child = set().union(*[parents[name] for name in going_up])
+        from_parent = set().union(*[children.get(name, ()) for name in going_down])
     return Relevance(requisite=sent_up, connected=sent_down)
+
+
+def _children_among(parents: Mapping[str, Iterable[str]], names: Iterable[str]) -> dict[str, list[str]]:
+    """Each variable's children among these variables and their ancestors."""
+    children: dict[str, list[str]] = {}
+    for name in reachable(parents, names):
+        for parent in parents[name]:
+            children.setdefault(parent, []).append(name)
+    return children
 
 
 class NetworkPath(NamedTuple):

@@ -36,8 +36,8 @@ class Subnetwork:
     variables: Sequence[str]
 
 
-def count_loops(kb: RuleBase, variables: Iterable[str]) -> int:
-    """Arrows less variables: about the number of arrows that must go to leave a connected network with no loop."""
+def count_extra_arrows(kb: RuleBase, variables: Iterable[str]) -> int:
+    """Arrows less variables: about how many must go to leave a connected network with no undirected cycle."""
     return sum(len(kb.parents[name]) - 1 for name in variables)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dubio.reasoners.probability.engine import Engine, Subnetwork, count_loops
+from dubio.reasoners.probability.engine import Engine, Subnetwork, count_extra_arrows
 from dubio.reasoners.probability.exact.bipartite.engine import BipartiteEngine, PatientBipartiteEngine
 from dubio.reasoners.probability.exact.cluster_tree.engine import ClusterTreeEngine
 from dubio.reasoners.probability.exact.decision_tree import DecisionTreeEngine
@@ -29,7 +29,7 @@ ENGINES: EngineOrder = (
     JunctionTreeEngine,
     BipartiteEngine,
 )
-ENGINES_FOR_MANY_LOOPS: EngineOrder = (
+ENGINES_FOR_DENSE: EngineOrder = (
     SingleFaultEngine,
     BipartiteEngine,
     DecisionTreeEngine,
@@ -39,14 +39,14 @@ ENGINES_FOR_MANY_LOOPS: EngineOrder = (
 )
 SAMPLING_METHODS = ("rejection", "weighting")
 
-_FEW_LOOPS = 40  # up to here a junction tree is narrow, and it scores every question exactly
-_TANGLED_LOOPS = 200  # past these, junction trees of rules are slow at best, where packed samples are quick
+_FEW_EXTRA_ARROWS = 40  # up to here a junction tree is narrow, and it scores every question exactly
+_MANY_EXTRA_ARROWS = 200  # past these, junction trees of rules are slow at best, where packed samples are quick
 
 
 class BriefJunctionTreeEngine(JunctionTreeEngine):
     """Takes only what is about as quick as sampling, such as a query on a small corner of a large rule base."""
 
-    settings = TreeSettings(belief_seconds=0.03, ranking_seconds=0.02, most_cells=3e5, most_loops=0)
+    settings = TreeSettings(belief_seconds=0.03, ranking_seconds=0.02, most_cells=3e5, most_extra_arrows=0)
 
 
 def exact_engines(method: str, component: Subnetwork) -> EngineOrder:
@@ -54,13 +54,15 @@ def exact_engines(method: str, component: Subnetwork) -> EngineOrder:
     if method in SAMPLING_METHODS:
         return ()
     kb = component.kb
-    loops = count_loops(kb, component.variables)
+    extra_arrows = count_extra_arrows(kb, component.variables)
     instead: dict[type[Engine], type[Engine]] = {}
     if method == "exact":
         instead = {JunctionTreeEngine: PatientJunctionTreeEngine, BipartiteEngine: PatientBipartiteEngine}
-    elif loops > _TANGLED_LOOPS and not any(kb.variables[name].table for name in component.variables):
+    elif extra_arrows > _MANY_EXTRA_ARROWS and not any(kb.variables[name].table for name in component.variables):
         instead = {JunctionTreeEngine: BriefJunctionTreeEngine}
-    return [instead.get(engine, engine) for engine in (ENGINES if loops <= _FEW_LOOPS else ENGINES_FOR_MANY_LOOPS)]
+    return [
+        instead.get(engine, engine) for engine in (ENGINES if extra_arrows <= _FEW_EXTRA_ARROWS else ENGINES_FOR_DENSE)
+    ]
 
 
 def fallbacks(method: str) -> EngineOrder:

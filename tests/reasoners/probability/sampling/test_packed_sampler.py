@@ -16,7 +16,8 @@ from dubio.reasoners.probability.exact.enumeration import EnumerationEngine
 from dubio.reasoners.probability.exact.junction_tree.engine import JunctionTreeEngine
 from dubio.reasoners.probability.model import ProbabilityModel
 from dubio.reasoners.probability.sampling import packed_sampler
-from dubio.reasoners.probability.sampling.packed import count, random_rows
+from dubio.reasoners.probability.sampling.coins import SharedCoins
+from dubio.reasoners.probability.sampling.packed import RowAlgebra, count, random_rows
 from dubio.reasoners.probability.sampling.packed_sampler import PackedSampler
 from tests.layered_bases import generate
 from tests.random_bases import random_base
@@ -115,6 +116,12 @@ def test_the_hypotheses_near_a_question_give_nearly_all_its_bits(monkeypatch):
     found, truth = (condition(engine, kb, evidence) for engine in (PackedSampler, JunctionTreeEngine))
     bits, true_bits = (each.bits(names, kb.hypotheses, np.ones(len(names))).bits for each in (found, truth))
     assert bits == pytest.approx(true_bits, rel=0.1, abs=0.005)
+
+
+def test_coins_that_share_their_tosses_are_independent_within_a_sample():
+    coins = SharedCoins([0.5, 0.2, 1] * 1100, RowAlgebra(256))
+    for first, second, both in [(0, 1536, 0.25), (1536, 3072, 0.25), (1, 1537, 0.04), (2, 1536, 0.5)]:
+        assert count(coins.row(first) & coins.row(second)) / 2**14 == pytest.approx(both, abs=0.015)
 
 
 def test_a_variable_with_one_value_tells_nothing():

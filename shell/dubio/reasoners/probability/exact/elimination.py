@@ -8,13 +8,13 @@ from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import log
 from dubio.reasoners.probability.d_separation import certain_values, relevance
-from dubio.reasoners.probability.engine import Evidence, TooLarge, count_loops
+from dubio.reasoners.probability.engine import Evidence, TooLarge, count_extra_arrows
 from dubio.reasoners.probability.exact.junction_tree.ordering import elimination_order
 from dubio.reasoners.probability.factor import Factor, eliminate, product
 from dubio.reasoners.probability.factorise import factorise, variable_sizes
 
 _MOST_CELLS = 2**22  # of one bucket's product
-_MOST_LOOPS = 5000  # past these, even looking for an order takes too long
+_MOST_EXTRA_ARROWS = 5000  # past these, even looking for an order takes too long
 
 
 def joint_by_elimination(kb: RuleBase, evidence: Evidence, names: Sequence[str]) -> Array:
@@ -59,7 +59,7 @@ def _factors_and_order(
 ) -> tuple[list[Factor], list[str]]:
     """The factors that bear on these variables, and an order of elimination that takes these last."""
     requisite = sorted(relevance(kb.parents, names, evidence, certain).requisite)
-    if count_loops(kb, requisite) > _MOST_LOOPS:
+    if count_extra_arrows(kb, requisite) > _MOST_EXTRA_ARROWS:
         raise TooLarge
     lazy = [factor for name in requisite for factor in factorise(kb, name, certain)]
     sizes = variable_sizes(lazy)

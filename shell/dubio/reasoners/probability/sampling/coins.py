@@ -3,6 +3,7 @@
 They are tossed once and kept. So a variable's samples depend only on its parents', and not on what was asked before.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 
@@ -13,6 +14,7 @@ from dubio.reasoners.probability.sampling.packed import Row, RowAlgebra, random_
 
 _TOSSED_WORDS = 4096  # that are tossed in one go
 _MOST_WORDS = 1 << 24  # that are kept
+_SHARING_DISTANCE = 512  # coins of one chance that lie between two that share their tosses
 _RARE = 1 / 256  # a coin that comes up less often shows too few heads in one row to stand for its chance
 _STRIDE = 1021  # a prime, by which the rows of different coins shift against each other
 
@@ -56,3 +58,28 @@ class Coins:
         chances = np.array(self._chances[first : first + self._block])
         rows = random_rows(chances, self.algebra.words + self._spare, self.in_run(0).generator(0, first))
         self._tossed.update(enumerate(rows, first))
+
+
+class SharedCoins(Coins):
+    """Coins of which those that have the same chance, and lie far apart, use the same tosses for different samples.
+
+    Within any one sample they are still independent.
+    """
+
+    def __init__(self, chances: Sequence[float], algebra: RowAlgebra) -> None:
+        seen: Counter[float] = Counter()
+        sources: dict[tuple[float, int], int] = {}
+        self._shared: list[tuple[int, int]] = []  # for each coin, whose tosses it uses, and from which word on
+        for chance in chances:
+            shift, turn = divmod(seen[chance], _SHARING_DISTANCE)
+            seen[chance] += 1
+            self._shared.append((sources.setdefault((chance, turn), len(sources)), shift))
+        super().__init__([chance for chance, _ in sources], algebra, max(shift for _, shift in self._shared))
+
+    def row(self, coin: int) -> Row:
+        source, shift = self._shared[coin]
+        if self._chances[source] == 1:
+            return self.algebra.everything
+        if source not in self._tossed:
+            self._toss(source - source % self._block)
+        return self._tossed[source][shift : shift + self.algebra.words]

@@ -11,7 +11,7 @@ import numpy as np
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import Indices, batches, spans
-from dubio.reasoners.probability.d_separation import certain_values, relevance
+from dubio.reasoners.probability.d_separation import bayes_ball, certain_values
 from dubio.reasoners.probability.engine import Evidence, Inference, QuestionBits
 from dubio.reasoners.probability.information import information_terms
 
@@ -58,7 +58,7 @@ class Estimates(Inference):
 
     def bits(self, questions: Sequence[str], hypotheses: Sequence[str], costs: Array) -> QuestionBits:
         """A question that is d-separated from the hypotheses scores exactly 0. The others' bits are estimates."""
-        connected = relevance(self._kb.parents, hypotheses, self._evidence, self._certain, questions).connected
+        connected = bayes_ball(self._kb.parents, self._kb.children, hypotheses, self._evidence, self._certain).connected
         is_connected = np.array([name in connected for name in questions], bool)
         bits = np.zeros(len(questions))
         if is_connected.any():

@@ -4,7 +4,9 @@ A large base has too many pairs of a question and a hypothesis to count them all
 There a question is paired only with the hypotheses near it.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -18,55 +20,60 @@ MOST_WORDS = 2e7  # pairs of rows, times the words of each that are compared. Pa
 _MOST_NEAR_WORDS = 1e8  # past this, only some of the samples are
 _FEWEST_WORDS = 32
 _HALVES_AND_WHOLE = np.array([[1.0, 0, 1], [0, 1, 1]])
+_JACKKNIFE = np.array([-1.0, -1, 2])  # of those three
 _HUB = 16  # a variable that leads to more hypotheses does not make all that it leads to near to each other
 
 
-def near_hypotheses(
-    kb: RuleBase, order: Sequence[str], questions: Sequence[str], hypotheses: Sequence[str], evidence: Iterable[str]
-) -> Mask:
-    """For each hypothesis (the rows) and question, whether they are near. `order` has all variables, parents first.
+class Neighbourhoods:
+    """Which of some hypotheses are near each variable. `places` has all the variables in order, parents first.
 
-    They are near if one leads to the other, if they share a cause, or if they are linked so to one answered variable.
+    Two variables are near if one leads to the other, if they share a cause, or if an answered variable links them so.
+    A set of hypotheses is held as the binary digits of a number.
     """
-    parents = kb.parents
-    own = {name: 1 << place for place, name in enumerate(hypotheses)}  # sets of hypotheses are the bits of a number
-    below = dict.fromkeys(order, 0) | own
-    for name in reversed(order):
-        for parent in parents[name]:
-            below[parent] |= below[name]
-    hubs = {name for name, reached in below.items() if reached.bit_count() > _HUB}
-    shared = below | {name: own.get(name, 0) for name in hubs}
-    inherited = _passed_down(parents, order, shared)
-    if answered := [name for name in evidence if parents[name]]:
-        linked = dict.fromkeys(reachable(parents, answered), 0) | {name: inherited[name] for name in answered}
-        for name in filter(linked.__contains__, reversed(order)):
-            for parent in parents[name]:
-                linked[parent] |= linked[name]
-            if name not in hubs:
-                shared[name] |= linked[name]
-        inherited = _passed_down(parents, order, shared)
-    size = len(hypotheses) // 8 + 1
-    near = bytearray()
-    for name in questions:
-        reached = inherited[name] | below[name]
-        for parent in parents[name]:
-            reached |= below[parent]
-        near += reached.to_bytes(size, "little")
-    table = np.frombuffer(near, np.uint8).reshape(len(questions), size).T.copy()
-    return np.unpackbits(table, axis=0, count=len(hypotheses), bitorder="little").view(bool)
 
+    def __init__(self, kb: RuleBase, places: Mapping[str, int], hypotheses: Sequence[str]) -> None:
+        self._kb = kb
+        self._places = places
+        self._count = len(hypotheses)
+        own = {name: 1 << place for place, name in enumerate(hypotheses)}
+        below = self._passed_up(own, places)
+        self._hubs = {name for name, reached in below.items() if reached.bit_count() > _HUB}
+        self._inherited = self._passed_down(below | {name: own.get(name, 0) for name in self._hubs}, places)
+        self._near = {}
+        for name in places:
+            self._near[name] = reduce(
+                or_, map(below.__getitem__, kb.parents[name]), self._inherited[name] | below[name]
+            )
 
-def _passed_down(
-    parents: Mapping[str, Collection[str]], order: Sequence[str], held: Mapping[str, int]
-) -> dict[str, int]:
-    """For each variable, the union of what it and its ancestors hold."""
-    union: dict[str, int] = {}
-    for name in order:
-        gathered = held[name]
-        for parent in parents[name]:
-            gathered |= union[parent]
-        union[name] = gathered
-    return union
+    def near(self, questions: Sequence[str], evidence: Iterable[str]) -> Mask:
+        """For each hypothesis (the rows) and question, whether they are near."""
+        kb = self._kb
+        answered = {name: self._inherited[name] for name in evidence if kb.parents[name]}
+        linked = self._passed_up(answered, reachable(kb.parents, answered))
+        linked = {name: reached for name, reached in linked.items() if name not in self._hubs}
+        linked = self._passed_down(linked, reachable(kb.children, linked))
+        size = self._count // 8 + 1
+        near = b"".join([(self._near[name] | linked.get(name, 0)).to_bytes(size, "little") for name in questions])
+        table = np.frombuffer(near, np.uint8).reshape(len(questions), size).T.copy()
+        return np.unpackbits(table, axis=0, count=self._count, bitorder="little").view(bool)
+
+    def _passed_up(self, held: Mapping[str, int], names: Iterable[str]) -> dict[str, int]:
+        """For each of these variables, which include their parents, the union of what it and its descendants hold."""
+        union = {name: held.get(name, 0) for name in names}
+        for name in sorted(union, key=self._places.__getitem__, reverse=True):
+            for parent in self._kb.parents[name]:
+                union[parent] |= union[name]
+        return union
+
+    def _passed_down(self, held: Mapping[str, int], names: Iterable[str]) -> dict[str, int]:
+        """For each of these variables, the union of what it and its ancestors among them hold."""
+        union: dict[str, int] = {}
+        for name in sorted(names, key=self._places.__getitem__):
+            gathered = held.get(name, 0)
+            for parent in self._kb.parents[name]:
+                gathered |= union.get(parent, 0)
+            union[name] = gathered
+        return union
 
 
 def counted_bits(questions: Sequence[Rows], hypotheses: Sequence[Rows], near: Mask) -> Array:
@@ -85,17 +92,22 @@ def counted_bits(questions: Sequence[Rows], hypotheses: Sequence[Rows], near: Ma
     totals = _counts(table)
     size = np.array([1, 1, 2]) * (WORD * table.shape[1] // 2)
     entropies = _entropies(totals, size, layout.counts)
-    bits = np.zeros(len(questions))
+    asked, counts, within = [], [], []  # an entry for each value of each hypothesis
     for own, rows in zip(partners, hypotheses, strict=True):
         present = [row[::stride] for row in rows if np.count_nonzero(row)]
         if len(own) and len(present) > 1:
             places = layout.places(own)
-            within = _counts(np.array(present))
             joint = _joint_counts(table, places, present[:-1])
-            joint = np.concatenate([joint, totals[places, None] - joint.sum(1, keepdims=True)], 1)
-            falls = entropies[own] - _entropies(joint, within, layout.counts[own]).sum(1)
-            bits[own] += falls @ [-1, -1, 2] / size[-1]
-    return np.maximum(bits, 0)
+            asked += [own] * len(present)
+            counts += [*joint, totals[places] - joint.sum(0)]
+            within += present
+    if not asked:
+        return np.zeros(len(questions))
+    each = np.concatenate(asked)
+    given = np.repeat(_counts(np.array(within)), [len(own) for own in asked], 0)
+    # A hypothesis' values share the samples among them, so each takes its share of the question's own entropy.
+    falls = entropies[each] * (given / size) - _entropies(np.concatenate(counts), given, layout.counts[each])
+    return np.asarray(np.maximum(np.bincount(each, falls @ _JACKKNIFE, len(questions)) / size[-1], 0))
 
 
 def _counts(rows: Row) -> Array:
@@ -105,12 +117,12 @@ def _counts(rows: Row) -> Array:
 
 
 def _joint_counts(table: Row, places: Indices, others: Rows) -> Array:
-    """`_counts` of each of these rows of the table together with each of the others."""
-    joint = np.empty((len(places), len(others), 3))
+    """`_counts` of each of the other rows together with each of these rows of the table."""
+    joint = np.empty((len(others), len(places), 3))
     for batch in batches(len(places), BLOCK_WORDS // table.shape[1]):
         block = table[places[batch]]
         for column, other in enumerate(others):
-            joint[batch, column] = _counts(block & other)
+            joint[column, batch] = _counts(block & other)
     return joint
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import chain
 from typing import ClassVar
 
@@ -19,13 +20,13 @@ from dubio.model.tables import Array
 from dubio.reasoners.probability.arrays import batches, spans
 from dubio.reasoners.probability.engine import Declined, Evidence, Inference, Subnetwork
 from dubio.reasoners.probability.exact.bipartite.network import is_bipartite_noisy_or
-from dubio.reasoners.probability.sampling.coins import Coins
+from dubio.reasoners.probability.sampling.coins import Coins, SharedCoins
 from dubio.reasoners.probability.sampling.estimate import REPLICATES, SEED, Estimates
 from dubio.reasoners.probability.sampling.forward import ForwardSampler
 from dubio.reasoners.probability.sampling.groups import DividedEvidence, EvidenceGroup, GroupSample
 from dubio.reasoners.probability.sampling.importance import guided_sample
 from dubio.reasoners.probability.sampling.packed import BLOCK_WORDS, RowAlgebra, Rows
-from dubio.reasoners.probability.sampling.packed_information import MOST_WORDS, counted_bits, near_hypotheses
+from dubio.reasoners.probability.sampling.packed_information import MOST_WORDS, Neighbourhoods, counted_bits
 from dubio.reasoners.probability.sampling.packed_network import PackedNetwork, PackedValues
 from dubio.reasoners.probability.sampling.rare_causes import may_miss_a_cause
 from dubio.reasoners.probability.sampling.rejection_filter import FilterRun, RejectionFilter, pooled
@@ -37,6 +38,7 @@ _BATCHES = 32  # of samples that lie side by side, whose spread gives the bars
 _STUDENT_T = 2.3  # the 98.5% point of t, as the 97.5% point covers a little under 95%
 _WORDS_BY_WORK = 80_000  # over the root of the rows that a component needs, this is the length of each
 _FEWEST_WORDS, _MOST_WORDS = 128, 2048
+_MOST_OWN_COINS = 15_000  # past these, tossing each would be most of the wait for the first beliefs
 _FILTER_WORDS = 4096
 _SPARE_WORDS = 502  # one less than a prime, so that no two runs shift the coins alike
 _MOST_FILTER_WORK = 12_000  # rows that one run of the filter may make at that length
@@ -67,9 +69,11 @@ class PackedSampler(ForwardSampler):
         work = sum(map(network.work, self.places))
         words = _power_of_two(_WORDS_BY_WORK / math.sqrt(work))
         self._filter_budget = max(_FILTER_BUDGET, work // 2)
-        self.coins = Coins(network.chances, RowAlgebra(min(max(words, _FEWEST_WORDS), _MOST_WORDS)))
+        kind = SharedCoins if len(network.chances) > _MOST_OWN_COINS else Coins
+        self.coins = kind(network.chances, RowAlgebra(min(max(words, _FEWEST_WORDS), _MOST_WORDS)))
         self.without_evidence = _Samples(network, self.coins)
         self.with_evidence = _Samples(network, self.coins, self.without_evidence)
+        self.neighbourhoods = lru_cache(maxsize=1)(partial(Neighbourhoods, self.kb, self.places))
         self._filter_coins: Coins | None = None
         self._recent: dict[object, GroupSample] = {}
         self._older: dict[object, GroupSample] = {}
@@ -179,7 +183,7 @@ class _PackedInference(Estimates):
         log_evidence = divided.log_evidence + sum(group.log_evidence for group in groups)
         super().__init__(sampler.kb, evidence, effective, log_evidence)
         self.log_evidence_error = _STUDENT_T * math.sqrt(sum(group.log_evidence_variance for group in groups))
-        self._order = sampler.component.variables
+        self._neighbourhoods = sampler.neighbourhoods
         self._algebra = algebra
         self._samples = sampler.with_evidence if evidence else sampler.without_evidence
         self._given = {name: sampler.network.draw_root(name, p, sampler.coins) for name, p in divided.roots.items()}
@@ -214,7 +218,7 @@ class _PackedInference(Estimates):
         if pairs * self._algebra.words <= MOST_WORDS:
             near = np.ones((len(wanted), len(asked)), bool)
         else:
-            near = near_hypotheses(self._kb, self._order, questions, hypotheses, self._evidence)
+            near = self._neighbourhoods(tuple(hypotheses)).near(questions, self._evidence)
         return counted_bits(asked, wanted, near)
 
 

@@ -65,7 +65,7 @@ class _RoughChances:
         for rule in self._kb.rules_for(name):
             allowed = rule.conclusion.values
             if len(allowed) == 1 or not any(chances[value] for value in allowed):
-                applies: float = evaluate(rule.body, self._of_literal, math.prod, math.fsum)
+                applies = evaluate(rule.body, self._of_literal, _product, math.fsum)
                 for value in allowed:
                     chances[value] = min(chances[value] + rule.strength * applies, 1)
         return chances
@@ -73,3 +73,7 @@ class _RoughChances:
     def _of_literal(self, literal: Literal) -> float:
         chances = self._known[literal.variable]
         return float(min(sum(chances[value] for value in literal.values), 1))
+
+
+def _product(chances: list[float]) -> float:
+    return math.prod(chances)

@@ -17,7 +17,7 @@ from tests.layered_bases import generate
 from tests.random_bases import random_base
 from tests.reasoners.probability.checks import assert_follows_answers, assert_same
 
-DIVIDED = {"most_loops": -math.inf, "build_variable": 0, "build_leaf": 0, "visit_leaf": 0}
+DIVIDED = {"most_extra_arrows": -math.inf, "build_variable": 0, "build_leaf": 0, "visit_leaf": 0}
 CHAINS = {"chains": ChainPolicy(small_table=0, widest_condition=1, size_ratio=math.inf)}
 ROUTES = {
     "whole": {},

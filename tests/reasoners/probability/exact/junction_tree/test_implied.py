@@ -36,7 +36,7 @@ def test_absent_findings_fall_apart_into_their_causes():
     """With its gates and tables left whole, this network's tree would not fit."""
 
     class Narrow(JunctionTreeEngine):
-        settings = TreeSettings(most_cells=1e5, most_loops=-math.inf)
+        settings = TreeSettings(most_cells=1e5, most_extra_arrows=-math.inf)
 
     priors, findings = generate(3, 40, 12, 200)
     present, absent = range(2), range(2, 12)

@@ -17,14 +17,14 @@ from dubio.reasoners.probability.engine import (
     QuestionBits,
     Subnetwork,
     TooLarge,
-    count_loops,
+    count_extra_arrows,
 )
 from dubio.reasoners.probability.exact.cluster_tree.clusters import ClusterLimits, make_clusters
 from dubio.reasoners.probability.exact.cluster_tree.tree import ClusterTree, Selection
 from dubio.reasoners.probability.information import information_terms
 
 _MOST_VALUES = 400  # of all variables together. The work on pairs grows with the square
-_MOST_LOOPS = 100  # past these, an order that fits is too unlikely to look for
+_MOST_EXTRA_ARROWS = 100  # past these, an order that fits is too unlikely to look for
 
 
 class ClusterTreeEngine(Engine):
@@ -36,7 +36,7 @@ class ClusterTreeEngine(Engine):
         variables = [component.kb.variables[name] for name in component.variables]
         if sum(len(variable.values) for variable in variables) > _MOST_VALUES:
             raise TooLarge
-        if count_loops(component.kb, component.variables) > _MOST_LOOPS:
+        if count_extra_arrows(component.kb, component.variables) > _MOST_EXTRA_ARROWS:
             raise TooLarge
         self.tree = ClusterTree(make_clusters(component, self.limits))
         self.everything = Selection(self.tree.clusters, set(component.variables))

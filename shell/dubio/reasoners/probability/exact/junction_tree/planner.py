@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dubio.reasoners.probability.d_separation import relevance
-from dubio.reasoners.probability.engine import Subnetwork, TooLarge, count_loops
+from dubio.reasoners.probability.engine import Subnetwork, TooLarge, count_extra_arrows
 from dubio.reasoners.probability.exact.junction_tree.settings import TreeSettings
 from dubio.reasoners.probability.exact.junction_tree.tree import JunctionTree
 from dubio.reasoners.probability.factorise import LazyFactor, factorise
@@ -22,7 +22,7 @@ _MOST_RECENT_CELLS = 4e7  # in the trees that are kept for reuse; the older ones
 _MOST_RECENT_TREES = 500
 _MOST_DIVISIONS = 50
 _WORTH_DIVIDING = 3  # a subquery's seconds over those of building its tree, past which its halves are tried
-_LOOPS_WORTH_PROBING = 200  # with fewer, trying the whole tree costs little more
+_EXTRA_ARROWS_WORTH_PROBING = 200  # with fewer, trying the whole tree costs little more
 _PROBES = 3  # variables of a query that are tried alone before the query is planned
 
 
@@ -73,10 +73,10 @@ class TreeStore:
     @cached_property
     def whole(self) -> JunctionTree | None:
         """The whole component's tree, if it fits. It takes any evidence, and redoes only what an answer touches."""
-        loops = count_loops(self.kb, self.places)
-        if loops > self.settings.most_loops:
+        extra_arrows = count_extra_arrows(self.kb, self.places)
+        if extra_arrows > self.settings.most_extra_arrows:
             return None
-        if loops > _LOOPS_WORTH_PROBING:
+        if extra_arrows > _EXTRA_ARROWS_WORTH_PROBING:
             try:
                 list(self.hardest([name for name in self.places if not self.kb.children[name]], {}))
             except TooLarge:

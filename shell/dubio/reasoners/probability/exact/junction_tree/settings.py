@@ -13,7 +13,7 @@ class TreeSettings:
     belief_seconds: float = 0.5  # the most for a query of marginals or pairs
     ranking_seconds: float = 0.1  # less for bits, as sampled bits choose nearly as good a question
     most_cells: float = 3e7  # that a query may hold at once
-    most_loops: float = 2000  # of a component for which one whole tree is tried
+    most_extra_arrows: float = 2000  # of a component for which one whole tree is tried
     least_plain_total: float = LEAST_SAFE_TOTAL  # for less likely evidence, the messages are logarithms
     chains: ChainPolicy = USUAL_CHAINS
 
