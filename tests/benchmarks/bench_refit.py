@@ -14,8 +14,8 @@ from dubio.learning.refitting.validation import RefitTrial
 from tests.benchmarks.harness import Result
 from tests.benchmarks.tickets import Workshop, spoiled
 
-BASES = ("car", "extruder")
-SEEDS = (2027, 2028, 2029)
+SEEDS = {"car": (2027, 2028, 2029), "extruder": (2027, 2028, 2029), "network": (2030,)}
+FRESH_SEED = [2027, 2]
 CLOSED = (30, 100, 1000)
 FRESH = 1000
 
@@ -25,7 +25,7 @@ class Judge:
 
     def __init__(self, true, folder):
         self._true = true
-        self._workshops = {id(true): (true, Workshop(true, true, FRESH, [SEEDS[0], 2]))}
+        self._workshops = {id(true): (true, Workshop(true, true, FRESH, FRESH_SEED))}
         self._log = closed_log(true, self._workshop(true).close(folder / "fresh", FRESH))
 
     def figures(self, kb):
@@ -36,7 +36,7 @@ class Judge:
 
     def _workshop(self, kb):
         if id(kb) not in self._workshops:
-            self._workshops[id(kb)] = kb, Workshop(self._true, kb, FRESH, [SEEDS[0], 2])
+            self._workshops[id(kb)] = kb, Workshop(self._true, kb, FRESH, FRESH_SEED)
         return self._workshops[id(kb)][1]
 
 
@@ -63,10 +63,10 @@ def refits(name, true, kb, seed, judge, folder):
 
 
 def run(scale):
-    for name in BASES:
+    for name, seeds in SEEDS.items():
         with tempfile.TemporaryDirectory() as temporary:
             true, folder = dubio.load(name), Path(temporary)
             judge = Judge(true, folder)
-            for seed in SEEDS:
+            for seed in seeds:
                 yield from refits(f"`{name}` spoiled", true, spoiled(true, seed), seed, judge, folder)
                 yield from refits(f"`{name}` unspoiled", true, true, seed, judge, folder)

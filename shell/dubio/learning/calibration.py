@@ -129,9 +129,9 @@ def _descend(scores: Callable[[Powers], Array], start: Powers, directions: Seque
     return best
 
 
-def is_gain(gains: Array) -> bool:
+def is_gain(gains: Array, standard_errors: float = _STANDARD_ERRORS) -> bool:
     """Whether the cases' gains in score are worth having, and more than chance would give."""
     if len(gains) < 2:
         return False
     standard_error = gains.std(ddof=1) / math.sqrt(len(gains))
-    return bool(gains.mean() > max(_STANDARD_ERRORS * standard_error, _LEAST_GAIN))
+    return bool(gains.mean() > max(standard_errors * standard_error, _LEAST_GAIN))

@@ -29,6 +29,9 @@ from dubio.reasoners.probability.arrays import Indices
 from dubio.support.progress import counted, progress
 
 FEWEST_CASES = 20  # with fewer, the test of a gain is not to be relied on
+# By how much the log loss must fall. The folds' refits share most of their cases, so the scores vary more than their
+# standard error says, and the usual 1.645 lets harmful refits through.
+_STANDARD_ERRORS = 3.0
 _MOST_TRIED = 3000  # of a larger log, so many are drawn for the cross-validation
 
 
@@ -92,7 +95,7 @@ class RefitTrial:
             return RefitEffect.NOT_REFITTABLE
         if after is None or len(before.log_losses) < FEWEST_CASES:
             return RefitEffect.TOO_FEW_CASES
-        if not is_gain(before.log_losses - after.log_losses):
+        if not is_gain(before.log_losses - after.log_losses, _STANDARD_ERRORS):
             return RefitEffect.NO_CLEAR_GAIN
         lost = np.array([old.right - new.right for old, new in zip(before.diagnosed, after.diagnosed, strict=True)])
         # Near ties fall either way, so a loss within one standard error is no sign of harm.
