@@ -66,8 +66,7 @@ def redo(lines):
         tree = ast.parse(calculation.replace("×", "*").replace("^", "**"), mode="eval").body
         low, high = _range(tree)
         least, most = rounding(result)
-        is_difference = isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Sub)
-        slack = 0.00005 if is_difference or abs(result) == 1 else 1e-9 * abs(result)
+        slack = 0.00005 if abs(result) == 1 else 1e-9 * abs(result)
         assert low - slack <= most, (calculation, result)
         assert least <= high + slack, (calculation, result)
     return len(found)
@@ -89,6 +88,7 @@ def unsourced(lines, given):
         for calculation, _ in equations([line]):
             for figure in map(float, re.findall(NUMBER, calculation.replace("log2", ""))):
                 low, high = rounding(figure)
+                low, high = low - 1e-15, high + 1e-15  # a half rounds up both in a figure and in 1 less it
                 ranges = [rounding(each) for each in known]
                 if not any((a <= high and low <= b) or (1 - b <= high and low <= 1 - a) for a, b in ranges):
                     yield figure, line

@@ -21,7 +21,7 @@ from dubio.reasoners.probability.arrays import log, spans
 from dubio.reasoners.probability.calibration import answer_counts, faded
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Reasoner, Verdict
-from dubio.support.wording import listing
+from dubio.support.wording import figure, listing
 
 _APPROXIMATE = "Approximate: the likelihoods rest on sampled probabilities."
 _UNSEEN = 1e-6  # the chance of a value that no sample showed, which does not prove it impossible
@@ -71,14 +71,14 @@ class NaiveBayes(Reasoner):
             return [Paragraph(str(problem))]
         known = self._known_about([variable])
         prior = self._given({}, [variable], known)
-        rows = [["Before any answer", "", f"{np.exp(prior.logs[value]):.4g}"]]
+        rows = [["Before any answer", "", figure(float(np.exp(prior.logs[value])))]]
         counted = {}
         for name, marginals in self._given_each_alone(answers, [variable], known).items():
             counted[name] = marginals
             question = self.kb.variables[name]
             ratio = _likelihood_ratio_text(prior.logs, marginals.logs, value)
             so_far = self._combine([variable], prior, counted)[value]
-            rows.append([f"{question.title}: {answers[name].describe(question)}", ratio, f"{so_far:.4g}"])
+            rows.append([f"{question.title}: {answers[name].describe(question)}", ratio, figure(so_far)])
         title = self.kb.variables[variable].describe(value)
         summary = f"{title}: each answer's likelihoods are multiplied in, as if the answers were independent given it."
         if self.kb.calibration:
@@ -152,4 +152,4 @@ def _likelihood_ratio_text(log_before: Array, log_after: Array, value: int) -> s
 
     with np.errstate(invalid="ignore", over="ignore"):
         ratio = np.exp(log_odds(log_after) - log_odds(log_before))
-    return "" if np.isnan(ratio) else f"{ratio:.4g}".replace("inf", "∞")
+    return "" if np.isnan(ratio) else figure(ratio)

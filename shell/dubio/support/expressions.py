@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import reduce
 
-from dubio.support.wording import figure
+from dubio.support.wording import figure, figure_decimals
 
 
 class _Binding(IntEnum):
@@ -100,9 +100,19 @@ def weighted_sum(terms: Sequence[tuple[float, float]]) -> Expression:
 
 
 def difference(first: Expression, second: Expression) -> Expression:
-    """One result less another. What lies beyond the four decimals that they show is dropped."""
-    exact = first.result - second.result
-    return replace(exact, value=round(exact.value, 4))
+    """One result less another, with no more decimals than the larger of them shows."""
+    exact = carried_amount(first) - carried_amount(second)
+    return replace(exact, value=round(exact.value, figure_decimals(max(abs(first.value), abs(second.value)))))
+
+
+def as_amount(expression: Expression) -> Expression:
+    """The expression rounded as it is shown. Only a probability needs to keep its distance from 1."""
+    return replace(expression, value=round(expression.value, figure_decimals(abs(expression.value))))
+
+
+def carried_amount(expression: Expression) -> Expression:
+    """The result as `as_amount` shows it, with all its digits kept for the next line."""
+    return Expression(expression.value, as_amount(expression).result.text)
 
 
 def entropy_of(probabilities: Iterable[float]) -> Expression:

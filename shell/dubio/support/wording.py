@@ -88,9 +88,14 @@ def figure(number: float) -> str:
     if 0.9999 < size < _CERTAIN:
         return significant(number, math.ceil(-math.log10(1 - size) - 0.01))
     number *= 1 + 1e-13  # a half is rounded up, as by hand
-    if size < 0.01:
-        return significant(number, 3)
-    return significant(round(number, 4 if size < 10 else 2), 15)
+    return significant(round(number, figure_decimals(size)), 15)
+
+
+def figure_decimals(size: float) -> int:
+    """How many decimals a `figure` of this size has, unless it is all but 1."""
+    if 0 < size < 0.01:
+        return 2 - math.floor(math.log10(size))
+    return 4 if size < 10 else 2
 
 
 def signed(number: float, exact: bool = True, tiny_is_zero: bool = True, error: float = 0.0) -> str:

@@ -18,7 +18,7 @@ from dubio.reasoners.probability.worked.limits import TooLongToWork
 from dubio.report.board.notation import Notation, probability_text
 from dubio.report.board.probability import CONVENTIONS, NotDerived, answers_word, require_match
 from dubio.report.board.steps import Board, within_limit
-from dubio.support.expressions import Expression, difference, entropy_of, number, sum_of
+from dubio.support.expressions import Expression, as_amount, carried_amount, difference, entropy_of, number, sum_of
 from dubio.support.wording import figure
 
 _MOST_CELLS = 64  # of the joint distributions of the question with each hypothesis, in all
@@ -64,12 +64,15 @@ class _EntropySteps:
         self._question = question
         self._notation = Notation(snapshot.posterior().network, {})
         self._given = answers_word(snapshot)
-        self._before = entropy_of(joint.sum(1).tolist())
         self._chances = {answer: _sum(column) for answer, column in enumerate(joint.T) if column.any()}
-        self._after = {a: entropy_of((joint[:, a] / chance.value).tolist()) for a, chance in self._chances.items()}
-        self._expected = sum_of(chance.result * self._after[a].result for a, chance in self._chances.items())
-        self.bits = self._before.value - self._expected.value
-        self.removed = difference(self._before, self._expected)
+        before = entropy_of(joint.sum(1).tolist())
+        after = {a: entropy_of((joint[:, a] / chance.value).tolist()) for a, chance in self._chances.items()}
+        expected = sum_of(chance.result * carried_amount(after[answer]) for answer, chance in self._chances.items())
+        self._before = as_amount(before)
+        self._after = {answer: as_amount(own) for answer, own in after.items()}
+        self._expected = as_amount(expected)
+        self.bits = before.value - expected.value
+        self.removed = difference(before, expected)
 
     def outline(self) -> Outline:
         name = self._notation.name(self._name)

@@ -62,7 +62,7 @@ def _choice(model: ProbabilityModel, answers: Answers, heading: str) -> tuple[It
     if _adds_up_in_a_line(plan):
         worth = {value: _expected(model, {**answers, decision: Answer.certain(value)}) for value in worth}
     lines = [Item(f"EU({notation.value(decision, value)}) = {own.equation}") for value, own in worth.items()]
-    return Item(f"{heading}: '{notation.value(decision, choice.best)}' is best", lines), worth[choice.best]
+    return Item(f"{heading}, the best is: {notation.value(decision, choice.best)}", lines), worth[choice.best]
 
 
 def _expected(model: ProbabilityModel, answers: Answers) -> Expression:

@@ -30,7 +30,7 @@ class Story(TextPane):
         self.redraw()
 
     def lay_out(self, width: int, palette: Palette) -> Sequence[Line]:
-        return paragraph(self._text, min(width, 100), DIM, most=4)
+        return paragraph(self._text, min(width, 100), DIM, most=3)
 
 
 class ContentsScreen(Screen[None]):
