@@ -6,7 +6,7 @@ from dataclasses import replace
 from dubio.model.conditions import Condition, Literal, any_of, substitute
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.probability.loops.helpers import is_helper, owner
-from dubio.reasoners.probability.worked.conditional import Values
+from dubio.reasoners.probability.worked.conditional import PartialWorld
 from dubio.reasoners.probability.worked.factors import HedgeFactor, SummedFactor, WorkedFactor
 from dubio.support.names import quote
 from dubio.support.wording import listing
@@ -23,7 +23,7 @@ def probability_text(of: Iterable[str], given: Iterable[str] = ()) -> str:
 class Notation:
     """Names the factors of one derivation. `known` has its certain answers."""
 
-    def __init__(self, kb: RuleBase, known: Values) -> None:
+    def __init__(self, kb: RuleBase, known: PartialWorld) -> None:
         self.kb = kb
         self._known = known
         self._numbers: dict[WorkedFactor, int] = {}
@@ -58,7 +58,7 @@ class Notation:
     def _renamed(self, test: Literal) -> Condition:
         return any_of(*(replace(test, text=self.value(test.variable, value)) for value in sorted(test.values)))
 
-    def values(self, names: Sequence[str], values: Values) -> list[str]:
+    def values(self, names: Sequence[str], values: PartialWorld) -> list[str]:
         """Each variable with its answer, or with its value if it has one here, or else by its bare name."""
         answered = [name for name in names if name in self._known]
         if len(answered) > _MOST_ANSWERS_NAMED:
@@ -66,7 +66,7 @@ class Notation:
         settled = {name: self._known[name] for name in answered} | dict(values)
         return [self.value(name, settled[name]) if name in settled else self.name(name) for name in names]
 
-    def factor(self, factor: WorkedFactor, values: Values) -> str:
+    def factor(self, factor: WorkedFactor, values: PartialWorld) -> str:
         """One cell of a factor or, without any values, the factor as a whole."""
         if factor.is_probability:
             return probability_text(self.values(factor.heads, values), self.values(factor.tails, values))

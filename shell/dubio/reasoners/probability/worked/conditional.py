@@ -11,7 +11,7 @@ from dubio.reasoners.probability.cpd import rule_groups
 from dubio.reasoners.probability.worked.limits import MOST_OUTCOMES, TooLongToWork
 from dubio.support.expressions import ONE, ZERO, Expression, number, product_of, sum_of
 
-Values = Mapping[str, int]  # of some variables
+PartialWorld = Mapping[str, int]  # the values of some variables
 
 
 class WorkedRow(NamedTuple):
@@ -23,7 +23,7 @@ class WorkedRow(NamedTuple):
     clash: bool = False  # whether strict rules leave no value, so that the prior holds
 
 
-def worked_row(variable: Variable, prior: Sequence[float], rules: Sequence[Rule], parents: Values) -> WorkedRow:
+def worked_row(variable: Variable, prior: Sequence[float], rules: Sequence[Rule], parents: PartialWorld) -> WorkedRow:
     """The variable's distribution, from its table or else from its prior and rules. May raise `TooLongToWork`."""
     table = variable.table
     if isinstance(table, DenseTable):
@@ -44,7 +44,7 @@ def is_noisy_or(variable: Variable, rules: Sequence[Rule]) -> bool:
     return variable.yes_no and all(YES in rule.conclusion.values for rule in rules)
 
 
-def _holds(condition: Condition, values: Values) -> bool:
+def _holds(condition: Condition, values: PartialWorld) -> bool:
     return evaluate(condition, lambda literal: values[literal.variable] in literal.values, all, any)
 
 

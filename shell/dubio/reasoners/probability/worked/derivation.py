@@ -16,7 +16,7 @@ from dubio.model.conditions import ALWAYS, Condition, Literal, simplify, variabl
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import RowTable
 from dubio.reasoners.probability.d_separation import relevance
-from dubio.reasoners.probability.worked.conditional import Values, worked_row
+from dubio.reasoners.probability.worked.conditional import PartialWorld, worked_row
 from dubio.reasoners.probability.worked.factors import (
     Combination,
     ConditionalFactor,
@@ -45,7 +45,7 @@ from dubio.support.graphs import reachable, strong_components
 class JointRow(NamedTuple):
     """One row of the joint table."""
 
-    values: Values
+    values: PartialWorld
     weight: Expression
 
 
@@ -54,7 +54,7 @@ class WorkedPosterior:
     """The steps to P(targets | answers), for the wanted combinations of the targets' values."""
 
     targets: tuple[str, ...]
-    known: Values  # the certain answers
+    known: PartialWorld  # the certain answers
     used_answers: Sequence[str]
     earlier: Mapping[
         str, WorkedPosterior
@@ -123,7 +123,7 @@ def derive(
 
 
 def _relevant_parents(
-    kb: RuleBase, targets: Sequence[str], evidence: Collection[str], known: Values
+    kb: RuleBase, targets: Sequence[str], evidence: Collection[str], known: PartialWorld
 ) -> dict[str, tuple[str, ...]]:
     """The variables whose distributions bear on the targets, causes first, each with the parents that still count."""
     requisite = relevance(kb.parents, targets, evidence, known).requisite
@@ -138,7 +138,7 @@ def _relevant_parents(
     return {name: parents[name] for (name,) in ordered if name in requisite}
 
 
-def _live_parents(kb: RuleBase, name: str, known: Values) -> tuple[str, ...]:
+def _live_parents(kb: RuleBase, name: str, known: PartialWorld) -> tuple[str, ...]:
     """A variable's parents, without the unanswered ones that only its settled rules or rows read."""
 
     def truth(literal: Literal) -> bool | None:
@@ -159,7 +159,7 @@ def _live_parents(kb: RuleBase, name: str, known: Values) -> tuple[str, ...]:
     return tuple(parent for parent in kb.parents[name] if parent in read or parent in known)
 
 
-def _conditional(kb: RuleBase, name: str, parents: Sequence[str], known: Values) -> ConditionalFactor:
+def _conditional(kb: RuleBase, name: str, parents: Sequence[str], known: PartialWorld) -> ConditionalFactor:
     variable, prior, rules = kb.variables[name], kb.prior(name), kb.rules_for(name)
     free = tuple(parent for parent in parents if parent not in known)
     scope = free if name in known else (*free, name)
@@ -206,7 +206,7 @@ def _certainties_and_doubt(answers: Answers, name: str) -> tuple[dict[int, Expre
 
 def _shortened(
     kb: RuleBase, factors: Sequence[WorkedFactor], targets: Sequence[str], wanted: Combination | None, every_row: bool
-) -> tuple[Sequence[WorkedFactor], Sequence[Values]]:
+) -> tuple[Sequence[WorkedFactor], Sequence[PartialWorld]]:
     """The factors once enough variables are summed out for a short joint table, and the values in its rows."""
     chosen = dict(zip(targets, wanted, strict=True)) if wanted else {}
     fixed = {} if every_row else chosen
@@ -233,9 +233,9 @@ def _reading(factors: Sequence[WorkedFactor], name: str) -> list[WorkedFactor]:
     return [factor for factor in factors if name in factor.scope]
 
 
-def _possible_worlds(kb: RuleBase, factors: Sequence[WorkedFactor], fixed: Values) -> list[Values]:
+def _possible_worlds(kb: RuleBase, factors: Sequence[WorkedFactor], fixed: PartialWorld) -> list[PartialWorld]:
     """The values of the factors' variables at which no factor is 0. Empty if there are too many to look through."""
-    worlds: list[Values] = [fixed]
+    worlds: list[PartialWorld] = [fixed]
     for factor in factors:
         more = list(combinations(kb, [name for name in factor.scope if name not in worlds[0]]))
         grown = ({**world, **values} for world in worlds for values in more)
@@ -261,5 +261,5 @@ def _sums_below(factor: WorkedFactor) -> Iterator[SummedFactor]:
         yield factor
 
 
-def _key(values: Values, names: Sequence[str]) -> Combination:
+def _key(values: PartialWorld, names: Sequence[str]) -> Combination:
     return tuple(values[name] for name in names)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from dubio.model.rulebase import RuleBase
-from dubio.reasoners.probability.worked.conditional import Values, WorkedRow
+from dubio.reasoners.probability.worked.conditional import PartialWorld, WorkedRow
 from dubio.reasoners.probability.worked.limits import MOST_CELLS, TooLongToWork
 from dubio.support.expressions import Expression, product_of, sum_of
 
@@ -25,13 +25,13 @@ class WorkedFactor:
     is_probability: bool = False
     used: set[Combination] = field(default_factory=set)
 
-    def key(self, values: Values) -> Combination:
+    def key(self, values: PartialWorld) -> Combination:
         return tuple(values[name] for name in self.scope)
 
-    def at(self, values: Values) -> Expression:
+    def at(self, values: PartialWorld) -> Expression:
         return self.cells[self.key(values)]
 
-    def use(self, values: Values) -> None:
+    def use(self, values: PartialWorld) -> None:
         self.used.add(self.key(values))
 
 
@@ -54,9 +54,9 @@ class SummedFactor(WorkedFactor):
     """The product of some factors, summed over one variable."""
 
     parts: Sequence[WorkedFactor]
-    terms: Mapping[Combination, Sequence[Values]]  # for each cell, the values at which the parts are multiplied
+    terms: Mapping[Combination, Sequence[PartialWorld]]  # for each cell, the values at which the parts are multiplied
 
-    def use(self, values: Values) -> None:
+    def use(self, values: PartialWorld) -> None:
         if self.key(values) not in self.used:
             super().use(values)
             for term, part in product(self.terms[self.key(values)], self.parts):
@@ -75,7 +75,7 @@ def cell_count(kb: RuleBase, names: Sequence[str]) -> int:
     return math.prod(len(kb.variables[name].values) for name in names)
 
 
-def product_at(factors: Sequence[WorkedFactor], values: Values) -> Expression:
+def product_at(factors: Sequence[WorkedFactor], values: PartialWorld) -> Expression:
     return product_of(factor.at(values).result for factor in factors)
 
 
