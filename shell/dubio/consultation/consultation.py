@@ -359,12 +359,13 @@ class Consultation:
 
     def _enter(self, past: Stage | None, answers: Answers) -> None:
         """Makes the stage after `past` the present one, under the base that its history compiles to."""
-        kb = self.base
         if past and past.carried:
-            kb = self._with_none_as(past.carried).with_variables(*past.carried)
+            self._panel = self._panel.at(self._with_none_as(past.carried).with_variables(*past.carried), past)
         elif failed := [s.fault for s in latest_first(past) if s.fault and not s.record.worked]:
-            kb, _ = repairs.after_failures(kb, failed)
-        self._panel = self._panel.at(kb, past)
+            kb, _ = repairs.after_failures(self.base, failed)
+            self._panel = self._panel.after_repairs(kb, past)
+        else:
+            self._panel = self._panel.at(self.base, past)
         self._answers = dict(answers)
         self.unfit = {}
         self.conflicts = {}

@@ -27,6 +27,8 @@ from dubio.support.progress import progress
 if TYPE_CHECKING:
     from dubio.reasoners.probability.posterior import Posterior
 
+_MOST_KEPT = 16  # panels for the bases that failed repairs have left
+
 
 class Column:
     """One reasoner: compiled on first use, used by one thread at a time, and unable to crash its caller."""
@@ -78,6 +80,7 @@ class Panel:
         self.named_lead: str | None = None  # the reasoner that the user or the file has put in the lead
         self._make_columns()
         self._widened: dict[frozenset[str], Panel] = {}  # the latest panel that `admitting` made
+        self._kept: dict[tuple[RuleBase, Options], Panel] = {}  # by `after_repairs`, the least recently used first
 
     def _make_columns(self) -> None:
         """Gives a column to each reasoner in use, and to a named leader. Those that there are already are kept."""
@@ -94,7 +97,19 @@ class Panel:
         panel = copy.copy(self) if kb is self.kb else Panel(kb, self.reasoners, self.options)
         panel.past = past
         panel._widened = {}
+        panel._kept = self._kept
         return panel
+
+    def after_repairs(self, kb: RuleBase, past: Stage | None) -> Panel:
+        """As `at`, for a base that repairs have left. Many paths lead to the same few, so these stay compiled."""
+        if kb is self.kb:
+            return self.at(kb, past)
+        kept = self._kept
+        kept.setdefault((self.kb, self.options), self)
+        panel = kept[kb, self.options] = kept.pop((kb, self.options), None) or self.at(kb, None)
+        while len(kept) > _MOST_KEPT:
+            del kept[next(iter(kept))]
+        return panel.at(kb, past)
 
     def led_by(self, reasoner: str | None) -> Panel:
         """The panel with another leading reasoner. Nothing is compiled again."""

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from dubio.consultation.acting.repairs import Remedy, stated_complaint
 from dubio.consultation.conclusion import NOTHING_FITS, SUSPECT, Conclusion
@@ -19,6 +18,7 @@ from dubio.model.answers import Answers
 from dubio.model.rulebase import RuleBase
 from dubio.reasoners.context import SharedModel
 from dubio.reasoners.problem import Problem
+from dubio.support.memo import cached_weakly
 from dubio.support.wording import introduced, listing, percent
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 HAND_ON = Stop(StopReason.HAND_ON, "No fault that this base knows accounts for the answers.")
 POOR_FIT = Stop(StopReason.NO_QUESTION_WORTH_ASKING, "The listed faults are told apart, but the answers fit poorly.")
-_troubles_by_model: WeakKeyDictionary[SharedModel, Troubles] = WeakKeyDictionary()
 
 
 def with_troubleshooting(
@@ -61,7 +60,7 @@ def something_else(panel: Panel, answers: Answers) -> tuple[float, float] | None
     if panel.kb.temporal or not (panel.repairable or stated_complaint(panel.kb) is not None):
         return None
     try:
-        other = Weighing(_troubles(panel), answers).other
+        other = _troubles(panel).something_else(answers)
     except Problem as problem:
         return (1.0, 0.0) if problem.withdraw and _troubles(panel).without_complaint(answers) is not None else None
     return (other.probability, other.error) if other else None
@@ -163,8 +162,11 @@ def _handing_on(kb: RuleBase, sentence: str = "Hand the case on.") -> str:
 
 
 def _troubles(panel: Panel) -> Troubles:
+    return _troubles_in(panel.shared)
+
+
+@cached_weakly
+def _troubles_in(shared: SharedModel) -> Troubles:
     from dubio.consultation.acting.something_else import Troubles  # it imports the probability model, which is slow
 
-    if panel.shared not in _troubles_by_model:
-        _troubles_by_model[panel.shared] = Troubles(panel.shared.get())
-    return _troubles_by_model[panel.shared]
+    return Troubles(shared.get())

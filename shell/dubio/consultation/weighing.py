@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dubio.consultation.acting.repairs import Remedy, by_efficiency, faults
+from dubio.consultation.acting.repairs import Remedy, by_efficiency, faults, inclusions
 from dubio.consultation.questions import Question
 from dubio.consultation.stopping import CLEAR, RIVAL
 from dubio.model.answers import Answers
@@ -43,7 +43,7 @@ class Weighing:
         self._answers = answers
         self.posterior = troubles.model.given(answers)
         cut_off = troubles.reach.cut_off(answers)
-        self.other = troubles.something_else(answers, cut_off)
+        self.other = troubles.something_else(answers)
         self._else = self.other.probability if self.other else 0.0
         self._foreseen = 1 - self.other.unforeseen if self.other else 1.0
 
@@ -164,7 +164,7 @@ class Weighing:
     def _inclusions(self) -> list[tuple[int, int]]:
         """The places of each repair and of one that it includes."""
         places = {fault.key: place for place, fault in enumerate(self._repairs)}
-        pairs = ((whole, part) for whole, parts in self._troubles.inclusions.items() for part in sorted(parts))
+        pairs = ((whole, part) for whole, parts in inclusions(self.posterior.kb).items() for part in sorted(parts))
         return [(places[whole], places[part]) for whole, part in pairs if whole in places and part in places]
 
     def _merged(self, chances: Array) -> Array:

@@ -13,7 +13,7 @@ from dubio.model.variables import Variable
 from dubio.reasoners.beliefs import Scale
 from dubio.report.decisions import decision_blocks
 from dubio.report.repairs import repair_blocks
-from dubio.report.table import Report, ReportRow, full_label
+from dubio.report.table import SOMETHING_ELSE_KEY, Report, ReportRow, full_label
 from dubio.report.time import time_blocks
 from dubio.report.verdict import advice_sentences, doubt_sentence, lead_title, ruled_out_sentence
 from dubio.support.wording import amount, marked, plural
@@ -121,10 +121,11 @@ def value_text(question: Question) -> str:
 
 def leading_rows(report: Report, most: int | None) -> Sequence[ReportRow]:
     """The `most` leading rows. That of something else is among them, wherever it ranks."""
-    if most is None or report.something_else is None:
-        return report.table_rows[:most]
-    kept = {row.key for row in report.rows[: most - 1]}
-    return [row for row in report.table_rows if row.key in kept or not row.variable]
+    rows = report.table_rows
+    other = report.index_of(SOMETHING_ELSE_KEY)
+    if most is None or other is None or other < most:
+        return rows[:most]
+    return [*rows[: most - 1], rows[other]]
 
 
 def conclusion_blocks(snapshot: Snapshot) -> Iterator[Block]:

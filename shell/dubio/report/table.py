@@ -28,6 +28,7 @@ from dubio.support.lazy import LazySequence, Places
 from dubio.support.wording import fine_percent, listing, percent
 
 SOMETHING_ELSE = "Something else"
+SOMETHING_ELSE_KEY = "", 0  # the `key` of its row
 _SOMETHING_ELSE_PLACE = -1
 
 

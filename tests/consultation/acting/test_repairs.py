@@ -104,3 +104,15 @@ def test_a_short_action_includes_no_other():
     consultation = consult(ONE_FAULT, 1, {})
     consultation.tried("fault", "cable")
     assert consultation.conclusion().remedy.fault.named == ("fault", "card")
+
+
+def test_forks_that_try_the_same_repair_share_its_compiled_base_but_not_their_leader():
+    start = Consultation("car")
+    first, second, third = start.fork(), start.fork(), start.fork()
+    second.tried("terminals")
+    third.choose_lead("cf")
+    for fork in (first, second, third):
+        fork.tried("flat_battery")
+    assert first.kb is not start.kb and first.panel.shared is second.panel.shared
+    assert first.panel.past.before is None and second.panel.past.before.record.tried == ("terminals", "yes")
+    assert (first.snapshot.lead, third.snapshot.lead) == ("bayes", "cf")

@@ -17,6 +17,7 @@ from dubio.model.rules import Rule
 from dubio.model.tables import Array
 from dubio.model.variables import YES, Repair, Variable
 from dubio.support.graphs import reachable
+from dubio.support.memo import cached_weakly
 from dubio.support.names import fold
 from dubio.support.wording import percent
 
@@ -77,7 +78,8 @@ class Remedy(NamedTuple):
         return self.saving <= _ROUNDING * self.cost_to_fix
 
 
-def faults(kb: RuleBase) -> list[Fault]:
+@cached_weakly
+def faults(kb: RuleBase) -> Sequence[Fault]:
     return [Fault(v, repair, kb.label(name, repair.value)) for name, v in kb.variables.items() for repair in v.repairs]
 
 
@@ -99,6 +101,7 @@ def complaint(kb: RuleBase) -> Condition:
     return any_of(*(fault.literal for fault in faults(kb))) if stated is None else stated
 
 
+@cached_weakly
 def stated_complaint(kb: RuleBase) -> Condition | None:
     """The file's `broken`, or else the symptoms among the answers that it has `given`. None if it has neither."""
     if kb.broken is not None or not kb.given:
@@ -131,7 +134,8 @@ def by_efficiency(chances: Array, prices: Array) -> np.ndarray:
     return np.argsort(-chances / np.maximum(prices, 1e-12)[:, None], axis=0, kind="stable")
 
 
-def inclusions(kb: RuleBase) -> dict[Key, set[Key]]:
+@cached_weakly
+def inclusions(kb: RuleBase) -> Mapping[Key, set[Key]]:
     """For each fault whose repair includes others, those others.
 
     A repair includes those that it names, and any no dearer whose action is its own, or a clause of its own.
@@ -162,15 +166,14 @@ def mended_by(kb: RuleBase, tried: Sequence[Fault]) -> list[Fault]:
 
 
 def after_failures(base: RuleBase, tried: Sequence[Fault]) -> tuple[RuleBase, dict[str, Answer]]:
-    """The base and the answers which say that these faults were repaired and that the complaint still holds."""
+    """The base and the answers which say that these faults were repaired and that the complaint still holds.
+
+    Repairs that change the base in the same way give the very same object, which so need be compiled only once.
+    """
     tried = mended_by(base, tried)
     # A repair sets a fault right whatever caused it, so it tells nothing of those causes.
-    forced = {f.variable.name: f.variable for f in tried if f.removable and base.parents[f.variable.name]}
-    kb = base
-    if forced:
-        variables = [replace(variable, table=None, prior=_unforced(base, variable)) for variable in forced.values()]
-        rules = tuple(rule for rule in base.rules if rule.conclusion.variable not in forced)
-        kb = replace(base, rules=rules).with_variables(*variables)
+    forced = frozenset(f.variable.name for f in tried if f.removable and base.parents[f.variable.name])
+    kb = _without_causes(base, forced) if forced else base
     answers = {f.variable.name: Answer.certain(1 - f.repair.value) for f in tried if f.removable}
     known = all_of(complaint(base), *(fault.literal.negate() for fault in tried if not fault.removable))
     return stating(kb, known, answers)
@@ -187,12 +190,25 @@ def stating(kb: RuleBase, condition: Condition, answers: Answers) -> tuple[RuleB
     rest = all_of(*unstated)
     if rest == ALWAYS:
         return kb, stated
+    return _with_flag(kb, rest), stated | {STILL_BROKEN: Answer.certain(YES)}
+
+
+@cached_weakly
+def _with_flag(kb: RuleBase, condition: Condition) -> RuleBase:
+    """The base with the variable `STILL_BROKEN`, which holds just where the condition does."""
     flag = Variable(STILL_BROKEN, prior=(0.0, 1.0), label="Still broken")
     rules = [rule for rule in kb.rules if rule.conclusion.variable != STILL_BROKEN]
-    bodies = rest.parts if isinstance(rest, Or) else (rest,)
+    bodies = condition.parts if isinstance(condition, Or) else (condition,)
     rules += [Rule(STILL_BROKEN, body, flag.literal(), causal=True) for body in bodies]
-    stated[STILL_BROKEN] = Answer.certain(YES)
-    return replace(kb, rules=tuple(rules)).with_variables(flag), stated
+    return replace(kb, rules=tuple(rules)).with_variables(flag)
+
+
+@cached_weakly
+def _without_causes(base: RuleBase, names: frozenset[str]) -> RuleBase:
+    """The base in which these variables have no rules and no tables."""
+    variables = [replace(v, table=None, prior=_unforced(base, v)) for v in map(base.variables.__getitem__, names)]
+    rules = tuple(rule for rule in base.rules if rule.conclusion.variable not in names)
+    return replace(base, rules=rules).with_variables(*variables)
 
 
 def _unforced(base: RuleBase, variable: Variable) -> tuple[float, ...]:

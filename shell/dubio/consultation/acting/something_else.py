@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dubio.consultation.acting.reach import Reach
-from dubio.consultation.acting.repairs import STILL_BROKEN, Key, complaint, inclusions, stated_complaint, stating
+from dubio.consultation.acting.repairs import STILL_BROKEN, complaint, stated_complaint, stating
 from dubio.model.answers import Answer, Answers
 from dubio.model.conditions import ALWAYS, Literal, simplify, variables_in
 from dubio.model.faults import fault_values
@@ -75,6 +75,7 @@ class Troubles:
         self._stated = stated_complaint(model.kb)
         self._stated_by = {STILL_BROKEN, *variables_in(self.complaint)}
         self._straw: dict[str, Array] = {}
+        self._latest: tuple[Posterior, SomethingElse | None] | None = None
 
     @cached_property
     def priors(self) -> Mapping[str, Array]:
@@ -91,10 +92,6 @@ class Troubles:
             if variable.repairs:
                 found.setdefault(name, set()).update(repair.value for repair in variable.repairs)
         return {name: sorted(values) for name, values in found.items()}
-
-    @cached_property
-    def inclusions(self) -> Mapping[Key, set[Key]]:
-        return inclusions(self._kb)
 
     @cached_property
     def reach(self) -> Reach:
@@ -147,9 +144,18 @@ class Troubles:
     def _is_implied(self, posterior: Posterior) -> bool:
         return self._stated is not None and posterior.probability(self._stated) > 1 - _ROUNDING
 
-    def something_else(self, answers: Answers, cut_off: Collection[str]) -> SomethingElse | None:
-        """The chance of a fault that the base lacks, if the complaint stands. Faults `cut_off` explain nothing."""
+    def something_else(self, answers: Answers) -> SomethingElse | None:
+        """The chance of a fault that the base lacks, if the complaint stands.
+
+        The latest is kept, since both the conclusion and the table of hypotheses ask for it.
+        """
         posterior = self.model.given(answers)
+        latest = self._latest
+        if latest is None or latest[0] is not posterior:
+            latest = self._latest = posterior, self._something_else(answers, posterior)
+        return latest[1]
+
+    def _something_else(self, answers: Answers, posterior: Posterior) -> SomethingElse | None:
         if not (self.faults and (self._is_answered(answers) or self._is_implied(posterior))):
             return None
         evidence = posterior.evidence
@@ -159,7 +165,7 @@ class Troubles:
         with np.errstate(divide="ignore"):
             log_straw = np.log([chances @ evidence[name] for name, chances in straw.items()]).sum()
         log_odds = math.log(UNFORESEEN / (1 - UNFORESEEN)) + log_straw - log_base
-        faultless = self._faultless(posterior, cut_off) if self._sound_at_rest else None
+        faultless = self._faultless(posterior, self.reach.cut_off(answers)) if self._sound_at_rest else None
         log_leaked = -math.inf if faultless is None else faultless.log_evidence - posterior.log_evidence
         unforeseen, leaked = _two_ways(log_odds, log_leaked)
         if posterior.exact and self.typical.exact and (faultless is None or faultless.exact):
@@ -186,7 +192,7 @@ class Troubles:
 
     def _under_unforeseen(self, name: str, typical: Array) -> Array:
         if name in self.faults:  # a listed fault that is seen to be present is no unforeseen one
-            chances = self.priors[name] * self._sound(name)
+            chances = self.priors[name] * self._sound[name]
         elif name in self.reach.effects and name not in self._stated_by:
             chances = (1 - ODD) * typical + ODD / len(self._kb.variables[name].listed)
         else:
@@ -211,12 +217,14 @@ class Troubles:
         """The distribution given also that no fault which could cause the complaint is present. None if one must be."""
         suspects = (self.reach.causes or set(self.faults)).difference(cut_off)
         try:
-            return posterior.weighted({name: self._sound(name) for name in self.faults if name in suspects})
+            return posterior.weighted({name: sound for name, sound in self._sound.items() if name in suspects})
         except ZeroProbability:
             return None
 
-    def _sound(self, name: str) -> Array:
-        """1 for each value that is no fault, and 0 for each that is."""
-        sound = np.ones(len(self._kb.variables[name].values))
-        sound[list(self.faults[name])] = 0
+    @cached_property
+    def _sound(self) -> Mapping[str, Array]:
+        """For each variable that has faults: 1 for each value that is no fault, and 0 for each that is."""
+        sound = {name: np.ones(len(self._kb.variables[name].values)) for name in self.faults}
+        for name, values in self.faults.items():
+            sound[name][list(values)] = 0
         return sound

@@ -9,6 +9,8 @@ So one matrix product for each cluster gives the joint distribution of every que
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -20,6 +22,10 @@ from dubio.reasoners.probability.arrays import TINY, condition_rows, spans
 from dubio.reasoners.probability.engine import Evidence
 from dubio.reasoners.probability.exact.allocation import keep_freed_memory
 from dubio.reasoners.probability.exact.cluster_tree.clusters import Cluster
+
+_RESULTS_KEPT = 8  # for each cluster, on average
+
+_Likelihoods = tuple[tuple[str, tuple[float, ...]], ...]  # evidence in a form that can be hashed
 
 
 class Selection:
@@ -37,7 +43,8 @@ class Selection:
         *self.first_places, self.width = accumulate(map(len, self.columns), initial=0)
 
 
-class _Observed(NamedTuple):
+@dataclass(eq=False, slots=True)
+class _Observed:
     """A cluster given the evidence on its own members."""
 
     weights: Array  # the prior of each cell, times the likelihood of that evidence
@@ -51,7 +58,8 @@ class _Chances(NamedTuple):
     by_separator: Array
 
 
-class _Collected(NamedTuple):
+@dataclass(eq=False, slots=True)
+class _Collected:
     """A cluster given the evidence in and below it."""
 
     message: Array  # the probability of that evidence, by cell of the separator
@@ -60,7 +68,10 @@ class _Collected(NamedTuple):
 
 
 class ClusterTree:
-    """Holds one set of evidence at a time. New evidence redoes the clusters from those that it touches to the root."""
+    """Holds one set of evidence at a time. New evidence redoes the clusters from those that it touches to the root.
+
+    Their latest results are kept, since a step of troubleshooting goes back and forth between sets of evidence.
+    """
 
     def __init__(self, clusters: Sequence[Cluster]) -> None:
         self.clusters = clusters
@@ -70,6 +81,8 @@ class ClusterTree:
         self._observed: dict[int, _Observed] = {}
         self._collected: dict[int, _Collected] = {}
         self._beliefs: list[Array] = []
+        self._observe = lru_cache(_RESULTS_KEPT * len(clusters))(partial(_observe, clusters))
+        self._collect = lru_cache(_RESULTS_KEPT * len(clusters))(partial(_collect, clusters))
         keep_freed_memory()
 
     def enter(self, evidence: Evidence) -> float:
@@ -82,7 +95,7 @@ class ClusterTree:
             self._evidence = evidence
         for number in reversed(range(len(self.clusters))):
             if number not in self._collected:
-                self._collected[number] = self._collect(number)
+                self._redo(number)
         return self._collected[0].message.item()
 
     def marginals(self) -> Array:
@@ -112,24 +125,14 @@ class ClusterTree:
             number = self._parent[number]
             self._collected.pop(number, None)
 
-    def _observe(self, cluster: Cluster) -> _Observed:
-        weights = cluster.prior
-        tables = cluster.tables.copy()
-        for name, columns in cluster.members.items():
-            if name in self._evidence:
-                weights = weights * condition_rows(tables[:, columns], self._evidence[name])[:, 0]
-        return _Observed(weights, tables)
-
-    def _collect(self, number: int) -> _Collected:
-        cluster = self.clusters[number]
+    def _redo(self, number: int) -> None:
+        """Brings one cluster up to date, once its children are."""
+        cluster, evidence = self.clusters[number], self._evidence
         if number not in self._observed:
-            self._observed[number] = self._observe(cluster)
-        weights = self._observed[number].weights
-        for child, places in cluster.children:
-            weights = weights * self._collected[child].message[places]
-        by_separator = weights.reshape(cluster.separator_cells, -1)
-        message = np.add.reduce(by_separator, 1)
-        return _Collected(message, by_separator / np.maximum(message, TINY)[:, None], WeakKeyDictionary())
+            own = [(name, tuple(evidence[name].tolist())) for name in cluster.members if name in evidence]
+            self._observed[number] = self._observe(number, tuple(own))
+        below = [self._collected[child] for child, _ in cluster.children]
+        self._collected[number] = self._collect(number, self._observed[number], *below)
 
     def _believe(self) -> list[Array]:
         """Each cluster's belief."""
@@ -146,7 +149,7 @@ class ClusterTree:
         """For each cluster, P(value | cell, evidence) for the selected values in and below it."""
         found: dict[int, _Chances] = {}
         for number in reversed(range(len(self.clusters))):
-            _, conditional, kept = self._collected[number]
+            conditional, kept = self._collected[number].conditional, self._collected[number].chances
             chances = kept.get(selection)
             if chances is None:
                 own = self._observed[number].tables.take(selection.columns[number], 1)
@@ -156,3 +159,22 @@ class ClusterTree:
                 chances = kept[selection] = _Chances(by_cell, by_separator[:, 0])
             found[number] = chances
         return [chances.by_cell for chances in reversed(found.values())]
+
+
+def _observe(clusters: Sequence[Cluster], number: int, evidence: _Likelihoods) -> _Observed:
+    cluster = clusters[number]
+    weights = cluster.prior
+    tables = cluster.tables.copy()
+    for name, likelihood in evidence:
+        weights = weights * condition_rows(tables[:, cluster.members[name]], np.array(likelihood))[:, 0]
+    return _Observed(weights, tables)
+
+
+def _collect(clusters: Sequence[Cluster], number: int, observed: _Observed, *children: _Collected) -> _Collected:
+    cluster = clusters[number]
+    weights = observed.weights
+    for child, (_, places) in zip(children, cluster.children, strict=True):
+        weights = weights * child.message[places]
+    by_separator = weights.reshape(cluster.separator_cells, -1)
+    message = np.add.reduce(by_separator, 1)
+    return _Collected(message, by_separator / np.maximum(message, TINY)[:, None], WeakKeyDictionary())
