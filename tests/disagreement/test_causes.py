@@ -158,7 +158,7 @@ def test_every_code_is_planted():
 
 
 LESSONS = "or-as-max counted-twice counted-twice base-rate ranking explaining-away cause-as-evidence exclusive "
-LESSONS += "threshold and-as-min order private-rule for-and-against - exclusive"
+LESSONS += "threshold and-as-min order private-rule for-and-against - exclusive - - -"
 
 
 @pytest.mark.parametrize(("name", "code"), [*zip([n for n in bundled() if "/" in n], LESSONS.split(), strict=True)])

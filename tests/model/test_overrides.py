@@ -29,20 +29,24 @@ VARIABLES = {name: {"prior": 0.4} for name in INPUTS} | {name: {"hypothesis": Tr
 
 
 def random_entries(rng, read=INPUTS, verbs=("then",), strengths=(0.4, 0.7, 0.9)):
-    """Rules in any order, each of which may override those that were drawn before it."""
+    """Rules in any order, each of which may override those that were drawn before it.
+
+    Only an `assuming` reads the rule's own variable: in an `if` or `unless`, that would make the rule a revision.
+    """
 
     def literal(names):
         return rng.choice(("", "", "not ")) + rng.choice(names)
 
-    def condition():
-        return rng.choice((" and ", " or ")).join(literal(read) for _ in range(rng.choice((1, 1, 2))))
+    def condition(without=None):
+        names = [name for name in read if name != without]
+        return rng.choice((" and ", " or ")).join(literal(names) for _ in range(rng.choice((1, 1, 2))))
 
     entries = []
     for number in range(rng.randint(2, 6)):
-        verb = rng.choice(verbs)
-        entry = {"id": f"e{number}", "if": condition(), verb: literal(OUTPUTS), "strength": rng.choice(strengths)}
+        verb, own = rng.choice(verbs), rng.choice(OUTPUTS)
+        entry = {"id": f"e{number}", "if": condition(own), verb: literal([own]), "strength": rng.choice(strengths)}
         if rng.random() < 0.4:
-            entry["unless"] = condition()
+            entry["unless"] = condition(own)
         if verb == "then" and rng.random() < 0.3:
             entry["assuming"] = [condition() for _ in range(rng.randint(1, 2))]
         if overridden := [other["id"] for other in entries if rng.random() < 0.4]:

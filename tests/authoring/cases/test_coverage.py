@@ -26,7 +26,7 @@ rules:
 cases:
   - {answers: {hot: yes, damp: yes, dizzy: yes}, expect: {%s: {ill: 0.5}}}
 """
-CYCLE = "  - {id: back, if: ill, then: pale, strength: 0.1}"
+CYCLE = "  - {id: back, if: not ill, then: pale, strength: 0.1}"  # through a negation, so it has no probabilities
 
 
 class Silent(Reasoner):
