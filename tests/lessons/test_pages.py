@@ -4,6 +4,7 @@ import pytest
 
 from dubio.lessons.lesson import lesson_files, open_lesson
 from dubio.lessons.parts import as_document
+from dubio.lessons.slides import as_deck
 from dubio.model.document import Drawing, Plot
 from dubio.render.markdown import to_markdown
 
@@ -21,6 +22,6 @@ def test_every_lesson_makes_slides_and_its_prose_holds_no_result(name):
 
 def test_the_nixon_diamond_draws_its_lattice_in_a_figure_too():
     study = open_lesson("nixon")
-    deck = as_document(study, study.first_parameter)
+    deck = as_deck(study, study.first_parameter)
     for blocks in (deck.blocks, deck.figure.blocks):
         assert any(isinstance(block, Drawing) and "✗" in block.text for block in blocks)

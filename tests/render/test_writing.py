@@ -2,7 +2,7 @@ import pytest
 
 from dubio.model.document import Bars, Document, Drawing, Grid, Item, Outline, Paragraph, Plot
 from dubio.model.errors import InputError
-from dubio.render.writing import SUFFIXES, export
+from dubio.render.writing import export
 from tests.render.samples import everywhere
 
 TEXT_SUFFIXES = [".md", ".tex", ".csv", ".txt"]
@@ -23,7 +23,7 @@ def test_an_outline_may_be_deeper_than_the_stack(tmp_path, suffix):
     assert (tmp_path / f"out{suffix}").read_text("utf-8").count("step") == 1100
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES[:-2])
+@pytest.mark.parametrize("suffix", [*TEXT_SUFFIXES, ".svg"])
 def test_empty_blocks_export(tmp_path, suffix):
     blocks = [Paragraph(""), Outline([]), Grid([], []), Grid(["a"], []), Bars("", []), Plot("", "", []), Drawing("")]
     export(Document("Title", blocks), tmp_path / f"out{suffix}")
@@ -41,4 +41,4 @@ def test_export_replaces_a_file_only_when_told_to(tmp_path):
 
 def test_an_unknown_suffix_lists_the_known_ones(tmp_path):
     with pytest.raises(InputError, match=r"\.md, \.tex"):
-        export(Document("", []), tmp_path / "out.pdf")
+        export(Document("", []), tmp_path / "out.doc")

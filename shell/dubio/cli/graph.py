@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import click
 
 from dubio.authoring.graph import report
-from dubio.authoring.graph.diagrams import as_dot, as_mermaid
+from dubio.authoring.graph.diagrams import as_diagram
 from dubio.authoring.graph.rule_graph import RuleGraph
 from dubio.cli.options import hypothesis_option
 from dubio.cli.output import remark, show
 from dubio.formats.loading import load
+from dubio.render.pictures.graph_languages import to_dot, to_mermaid
 
 _DEPTH = 2
 
@@ -49,7 +50,7 @@ def command(
     if form == "text":
         show(report.as_document(graph, focus, everything))
     elif form == "dot":
-        click.echo(as_dot(graph), nl=False)
+        click.echo(to_dot(as_diagram(graph), kb.title), nl=False)
     else:
-        click.echo(as_mermaid(graph), nl=False)
+        click.echo(to_mermaid(as_diagram(graph)), nl=False)
         remark(report.mermaid_remarks(graph))

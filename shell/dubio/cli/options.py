@@ -71,7 +71,10 @@ log_option = click.option(
 )
 force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
 export_option = click.option(
-    "--export", type=click.Path(path_type=Path), metavar="FILE", help="Also write a .md, .tex, .csv, .svg or .png file."
+    "--export",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Also write a .md, .pdf, .tex, .csv, .svg or .png file.",
 )
 _CONSULTATION_OPTIONS = (
     click.option(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from dubio.model.document import Document, Heading
+from dubio.model.document import Document, Heading, Lecture
 from dubio.model.errors import InputError, Location
 from dubio.support.wording import printable
 
@@ -32,7 +32,7 @@ def show(document: Document, export: Path | None = None, force: bool = False) ->
     Console(width=width, highlight=False).print(rendering, crop=False)
 
 
-def write_export(document: Document, path: Path, force: bool) -> None:
+def write_export(document: Document | Lecture, path: Path, force: bool) -> None:
     """Writes the document to a file, and says so on standard error."""
     from dubio.render.writing import export
 

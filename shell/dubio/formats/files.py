@@ -76,16 +76,21 @@ def write_file(
     if limit is not None and len(content) > limit:
         sizes = f"{len(content) / 2**20:,.1f} MiB, and Dubio opens no more than {limit >> 20} MiB"
         raise refuse(path, f"is not written: it would be {sizes}", "limit")
+    refuse_to_replace(path, overwrite)
+    try:
+        replace_file(Path(os.path.realpath(path)), content, private)
+    except OSError as error:
+        raise refuse(path, f"cannot be written: {error.strerror}") from None
+
+
+def refuse_to_replace(path: Path, overwrite: bool) -> None:
+    """Raises `InputError` if something is at this path, unless it is a regular file and `overwrite` is set."""
     target = Path(os.path.realpath(path))
     exists = os.path.lexists(target)
     if exists and not target.is_file():
         raise refuse(path, "is not a regular file; choose another name")
     if exists and not overwrite:
         raise refuse(path, "exists already; choose another name, or pass --force to replace it", "exists")
-    try:
-        replace_file(target, content, private)
-    except OSError as error:
-        raise refuse(path, f"cannot be written: {error.strerror}") from None
 
 
 def any_private(files: Iterable[str]) -> bool:

@@ -54,6 +54,10 @@ class LessonReport(Report):
         assert lesson is not None
         return [self.row(literal.variable, value) for literal in lesson.watch for value in sorted(literal.values)]
 
+    @property
+    def table_rows(self) -> list[ReportRow]:
+        return self.rows
+
 
 @dataclass(frozen=True)
 class Study:
@@ -139,11 +143,15 @@ class Study:
         """The results, with all the answers in, as one parameter goes from 0 to 1 and the others stay as they are."""
         if parameter not in self._sweeps:
             values = sorted({*SWEPT_VALUES, parameter.read(self.scenario)})
-            reports = {x: self._report(self._snapshot(parameter.with_value(self.scenario, x))) for x in values}
-            rows = {x: report.rows for x, report in reports.items()}
-            measures = {x: self._measures(report.snapshot) for x, report in reports.items()}
-            self._sweeps[parameter] = Sweep(parameter, reports[0.0].columns, rows, measures)
+            self._sweeps[parameter] = self.sweep_over(parameter, values)
         return self._sweeps[parameter]
+
+    def sweep_over(self, parameter: Parameter, values: Sequence[float]) -> Sweep:
+        """The results, with all the answers in, at these values of one parameter, in rising order."""
+        reports = {x: self._report(self._snapshot(parameter.with_value(self.scenario, x))) for x in values}
+        rows = {x: report.rows for x, report in reports.items()}
+        measures = {x: self._measures(report.snapshot) for x, report in reports.items()}
+        return Sweep(parameter, reports[values[0]].columns, rows, measures)
 
     def _measures(self, snapshot: Snapshot) -> Measures:
         return {label: own for topic in self.topics for label, own in topic.measures(snapshot).items()}

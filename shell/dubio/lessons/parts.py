@@ -7,9 +7,9 @@ from itertools import islice
 from dubio.authoring.parameters import Parameter
 from dubio.lessons import pages
 from dubio.lessons.arithmetic import arithmetic_sheets, lattice
+from dubio.lessons.close_up import sweep_views
 from dubio.lessons.lesson import Study
 from dubio.model.document import Block, Document, Heading, Paragraph
-from dubio.render.writing import Deck
 from dubio.report.document import hypothesis_blocks
 from dubio.report.table import Report
 from dubio.support.wording import listing
@@ -64,8 +64,8 @@ class LessonParts:
         return [Paragraph(self.study.lesson.moral)]
 
 
-def as_document(study: Study, swept: Parameter) -> Deck:
-    """A whole lesson as slides, with the learner's changes and the sweep of one parameter."""
+def as_document(study: Study, swept: Parameter) -> Document:
+    """A whole lesson as one text, with the learner's changes and the sweep of one parameter."""
     parts = LessonParts(study, swept)
     slides: dict[str, Sequence[Block]] = {
         "The story": parts.story(),
@@ -79,16 +79,17 @@ def as_document(study: Study, swept: Parameter) -> Deck:
     blocks: list[Block] = []
     for heading, slide in slides.items():
         blocks += [Heading(heading), *slide]
-    return Deck(study.title, blocks, _figure(parts))
+    return Document(study.title, blocks)
 
 
-def _figure(parts: LessonParts) -> Document:
+def one_picture(parts: LessonParts) -> Document:
     """A lesson in one picture: the answers, the table of results, the main remark, and the lattice or the sweep."""
     study, report = parts.study, parts.study.steps[-1]
     table = next(hypothesis_blocks(report, report.rows))
     main_remark = islice(pages.remarks(study, report), 2 if study.topics else 1)
     drawn = [] if study.changed else lattice(study, report.rows[0])  # after a change, the sweep matters more
-    blocks = [*parts.given(), *pages.changes(study), table, *main_remark, *(drawn or parts.plots())]
+    drawn = drawn or [*sweep_views(study, parts.swept).main[:2], *study.sweep(parts.swept).words()]
+    blocks = [*parts.given(), *pages.changes(study), table, *main_remark, *drawn]
     return Document(study.title, blocks)
 
 

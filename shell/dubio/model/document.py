@@ -5,6 +5,7 @@ All text is plain: no renderer reads markup in it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from dubio.model.errors import Location
 
@@ -84,6 +85,61 @@ class Drawing:
     text: str
 
 
+class NodeShape(Enum):
+    BOX = auto()
+    ROUNDED = auto()
+    OVAL = auto()
+    HEXAGON = auto()
+    DIAMOND = auto()
+
+
+class Tint(Enum):
+    """The colour of a node. Its shape or its text says the same, for those who cannot see colour."""
+
+    WHITE = "#ffffff"
+    YELLOW = "#fde9b8"
+    BLUE = "#dcebfa"
+    GREEN = "#c4ecd8"
+    RED = "#f9cfbd"
+    GREY = "#e4e4e4"
+
+
+class EdgeStyle(Enum):
+    SOLID = auto()
+    DASHED = auto()
+    DOTTED = auto()
+    DASH_DOTTED = auto()
+    BOLD = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class DiagramNode:
+    text: str
+    shape: NodeShape = NodeShape.OVAL
+    tint: Tint = Tint.WHITE
+    is_junction: bool = False  # whether it only joins edges on their way to one node, and means nothing without it
+
+
+@dataclass(frozen=True, slots=True)
+class DiagramEdge:
+    """An edge between two nodes, which are known by their places in the diagram's list."""
+
+    source: int
+    target: int
+    label: str = ""
+    style: EdgeStyle = EdgeStyle.SOLID
+
+
+@dataclass(frozen=True, slots=True)
+class Diagram(Drawing):
+    """A graph, drawn with arrows from left to right. Where only characters can be shown, its `text` stands for it."""
+
+    nodes: Sequence[DiagramNode]
+    edges: Sequence[DiagramEdge]
+    caption: str = ""  # how to read it
+    hasse: bool = False  # whether it shows a partial order, in which each edge is a plain line that leads upwards
+
+
 Block = Heading | Paragraph | Outline | Grid | Plot | Bars | Drawing
 
 
@@ -91,3 +147,17 @@ Block = Heading | Paragraph | Outline | Grid | Plot | Bars | Drawing
 class Document:
     title: str
     blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    """A part of a lecture. A slide that holds more than fits is continued on further ones."""
+
+    title: str
+    slides: Sequence[Document]
+
+
+@dataclass(frozen=True, slots=True)
+class Lecture:
+    title: str
+    chapters: Sequence[Chapter]

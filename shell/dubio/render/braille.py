@@ -79,7 +79,7 @@ def _y_ticks(extent: Extent, height: int) -> dict[int, str]:
     counts = (4, 2) if low == -high else (4, 5, 2)
     parts = next((count for count in counts if (height - 1) % count == 0 and height > 2 * count), 1)
     rows = range(0, height, (height - 1) // parts)
-    return {row: f"{high - (high - low) * row / (height - 1):.3g}" for row in rows}
+    return {row: f"{round(high - (high - low) * row / (height - 1), 12) + 0:.3g}" for row in rows}
 
 
 def _x_ticks(extent: Extent, width: int) -> list[float]:

@@ -2,42 +2,53 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from dubio.model.document import Bars, Block, Document, Drawing, Grid, Heading, Outline, Paragraph, Plot
+from dubio.model.document import Bars, Block, Diagram, Document, Drawing, Grid, Heading, Outline, Paragraph, Plot
 from dubio.render import charts, layout
 from dubio.render.latex_text import escape, font_setup, monospaced, with_lines_and_links
+from dubio.render.pages.typesetting import captioned_diagram
+from dubio.render.pictures.metrics import Font
+from dubio.render.pictures.tikz import to_tikz
 from dubio.support.wording import printable
 
 _SLIDE_WIDTH = 66  # in characters
 _SLIDE_ROWS = 14  # a longer table is cut into several
-_MOST_LISTS = 3  # Beamer nests no more, so deeper items are indented by spaces
+_MOST_LISTS = 3  # Beamer nests no more, so deeper items are only indented
 _MOST_INDENTS = 8
+_DIAGRAM_ROOM = (800, 700)  # in the points of a picture
+_DIAGRAM_SCALE = 0.45  # which brings that within the width of an article
 _BAR_AXIS = 0.35  # the share of the line that a bar chart's axis takes
 _STROKES = ("blue!70!black", "orange!90!black, dashed", "green!50!black, dotted", "purple, dashdotted", "black")
 
 
 def to_latex(document: Document) -> str:
     title = rf"\section*{{{escape(document.title)}}}" if document.title else ""
-    texts = [title, *("\n".join(_block(block)) for block in document.blocks)]
+    texts = [title, *("\n".join(block_lines(block)) for block in document.blocks)]
     body = "\n\n".join(text for text in texts if text)
     engine, fonts = font_setup(body)
     preamble = [
         f"% !TEX program = {engine}",
         r"\documentclass[11pt]{article}",
         *fonts,
-        r"\setlength{\parindent}{0pt}\setlength{\parskip}{1ex}",
+        r"\setlength{\parindent}{0pt}\setlength{\parskip}{1ex}\raggedright\raggedbottom",
         "% To paste a block into slides, give their preamble these lines:",
         r"\usepackage{array,booktabs}",
     ]
     if any(isinstance(block, Plot) for block in document.blocks):
         preamble.append(r"\usepackage{pgfplots}\pgfplotsset{compat=1.16}")
+    if any(isinstance(block, Diagram) for block in document.blocks):
+        preamble.append(r"\usepackage{tikz}")
     if r"\href{" in body:
         preamble.append(r"\usepackage{hyperref}")
     return "\n".join([*preamble, r"\begin{document}", "", body, "", r"\end{document}", ""])
 
 
-def _block(block: Block) -> Iterator[str]:
-    """A block's lines of LaTeX. The first never starts with a brace, which a Beamer frame would take for its title."""
+def block_lines(block: Block, width: int = _SLIDE_WIDTH) -> Iterator[str]:
+    """A block's lines of LaTeX, for a text of this width in characters.
+
+    The first never starts with a brace, which a Beamer frame would take for its title.
+    """
     match block:
         case Heading(text):
             yield rf"\subsection*{{{escape(text)}}}"
@@ -47,11 +58,13 @@ def _block(block: Block) -> Iterator[str]:
         case Outline():
             yield from _outline(block)
         case Grid():
-            yield from _grid(block)
+            yield from _grid(block, width)
         case Bars():
             yield from _bars(block)
         case Plot():
             yield from _plot(block)
+        case Diagram():
+            yield from to_tikz(captioned_diagram(block, Font(21), *_DIAGRAM_ROOM), _DIAGRAM_SCALE)
         case Drawing(text):
             yield r"\begingroup\ttfamily\footnotesize\setlength{\parskip}{0pt}"
             yield from (rf"\mbox{{{monospaced(line)}}}\par" for line in printable(text).split("\n"))
@@ -67,26 +80,29 @@ def _outline(outline: Outline) -> Iterator[str]:
         for _ in range(open_lists - lists):
             yield r"\end{itemize}"
         open_lists = lists
-        yield r"\item " + r"\quad " * min(depth + 1 - lists, _MOST_INDENTS) + with_lines_and_links(item.text)
+        if lists == _MOST_LISTS:
+            yield rf"\setlength{{\itemindent}}{{{1.5 * min(depth + 1 - lists, _MOST_INDENTS):g}em}}"
+        yield r"\item " + with_lines_and_links(item.text)
     for _ in range(open_lists):
         yield r"\end{itemize}"
 
 
-def _grid(grid: Grid) -> Iterator[str]:
+def _grid(grid: Grid, line_width: int) -> Iterator[str]:
     table = layout.cells(grid)
     wanted = [layout.widest(column) for column in zip(*table, strict=True)]
     if wanted:
-        widths = layout.grid_widths(table, _SLIDE_WIDTH - 2 * len(wanted))
-        column_types = "".join(map(_column_type, wanted, widths, layout.numeric_columns(table)))
+        widths = layout.grid_widths(table, line_width - 2 * len(wanted))
+        column_type = partial(_column_type, line_width=line_width)
+        column_types = "".join(map(column_type, wanted, widths, layout.numeric_columns(table)))
         yield from _tabulars(column_types, [list(map(escape, row)) for row in table])
 
 
-def _column_type(wanted: int, width: int, numeric: bool) -> str:
+def _column_type(wanted: int, width: int, numeric: bool, line_width: int = _SLIDE_WIDTH) -> str:
     """The `tabular` type of a column that wants one width and gets another. It wraps if it gets too little."""
     if width >= wanted:
         return "r" if numeric else "l"
     ragged = r"\raggedleft" if numeric else r"\raggedright"
-    return rf">{{{ragged}\arraybackslash}}p{{{width / _SLIDE_WIDTH:.2f}\linewidth}}"
+    return rf">{{{ragged}\arraybackslash}}p{{{width / line_width:.2f}\linewidth}}"
 
 
 def _tabulars(column_types: str, table: Sequence[Sequence[str]]) -> Iterator[str]:

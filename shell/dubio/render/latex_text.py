@@ -13,6 +13,7 @@ _MATHS = {
     "¬": "neg", "∧": "wedge", "∨": "vee", "⊥": "bot", "⊤": "top", "⊢": "vdash", "⊕": "oplus", "∅": "emptyset",
     "∩": "cap", "∪": "cup", "∈": "in", "⊂": "subset", "⊆": "subseteq", "Σ": "Sigma", "Θ": "Theta", "Ω": "Omega",
     "Δ": "Delta", "λ": "lambda", "μ": "mu", "✗": "times", "✓": "surd", "★": "star", "●": "bullet", "○": "circ",
+    "†": "dagger", "÷": "div", "√": "surd",
 }  # fmt: skip
 # Box-drawing characters are in no standard TeX font.
 _BOXES = dict.fromkeys(map(chr, range(0x2500, 0x2580)), "+") | {"─": "-", "│": "|", "╱": "/", "╲": "\\", "╳": "X"}
@@ -25,7 +26,7 @@ _COMMANDS = (
 )
 _TRANSLATION = str.maketrans(_COMMANDS | {box: _COMMANDS.get(plain, plain) for box, plain in _BOXES.items()})
 _LIGATURE = re.compile(r"([-,'])(?=\1)")  # TeX would join two of these into a dash or a quotation mark
-_MINUS = re.compile(r"(?<![^ (])-(?=\d)")  # a hyphen that is the sign of a number
+_MINUS = re.compile(r"(?<![^ (])-(?=[\d(])|(?<=[\d)] )-(?= [\d(P])")  # a hyphen that is a sign, or a subtraction
 # The characters that pdfLaTeX cannot set with T1 fonts.
 _BEYOND_PDFTEX = re.compile("[^\x00-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e–—‘’“”„…•€]")
 
@@ -60,11 +61,12 @@ def monospaced(line: str) -> str:
     return _LIGATURE.sub(r"\1{}", "".join(cells).replace(" ", "~"))
 
 
-def font_setup(latex: str) -> tuple[str, list[str]]:
+def font_setup(latex: str, sans_serif: bool = False) -> tuple[str, list[str]]:
     """The TeX engine that can set this text, and the lines of preamble that give it the fonts."""
     foreign = set(_BEYOND_PDFTEX.findall(latex))
     if not foreign:
         return "pdflatex", [r"\usepackage[T1]{fontenc}", r"\usepackage{lmodern}"]
     if any(unicodedata.east_asian_width(c) in "WF" and c.isalpha() for c in foreign):
         return "xelatex", [r"\usepackage{xeCJK}"]
-    return "xelatex", [r"\usepackage{fontspec}", r"\setmainfont{DejaVu Serif} % or any font with your script"]
+    font = r"\setsansfont{DejaVu Sans}[Scale=0.88]" if sans_serif else r"\setmainfont{DejaVu Serif}"
+    return "xelatex", [r"\usepackage{fontspec}", f"{font} % or any font with your script"]

@@ -1,9 +1,10 @@
-"""A document as Markdown, for a ticket or for slides: each heading can start a slide."""
+"""A document as Markdown, in one file that a ticket or a wiki shows."""
 
 import re
 
-from dubio.model.document import Bars, Block, Document, Drawing, Grid, Heading, Outline, Paragraph, Plot
+from dubio.model.document import Bars, Block, Diagram, Document, Drawing, Grid, Heading, Outline, Paragraph, Plot
 from dubio.render import charts, layout
+from dubio.render.pictures.graph_languages import to_mermaid
 from dubio.support.links import split_links
 from dubio.support.wording import printable
 
@@ -14,6 +15,7 @@ _INLINE_MARKUP = re.compile(
     | < (?! =?[ ] | [\d.]+%?(?:[ ]|$) )  # a tag, as opposed to a comparison
     | & (?= \#?\w+; )                    # an entity
     | (?<![^\W_]) _ | _ (?![^\W_])       # an underscore that is not inside a word
+    | (?<!\w) : (?= [\w+-]+: )           # the name of an emoji
     | \# (?= \#*$ )                      # the closing marks of a heading
     """,
     re.VERBOSE,
@@ -25,15 +27,19 @@ _BAR_WIDTH = 21
 
 
 def to_markdown(document: Document) -> str:
-    title = f"# {_escape(document.title)}" if document.title else ""
-    texts = [title, *map(_block, document.blocks)]
+    title = heading(document.title, 1) if document.title else ""
+    texts = [title, *map(block_text, document.blocks)]
     return "\n\n".join(text for text in texts if text) + "\n"
 
 
-def _block(block: Block) -> str:
+def heading(text: str, level: int) -> str:
+    return f"{'#' * level} {_escape(text)}"
+
+
+def block_text(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"## {_escape(text)}"
+            return heading(text, 2)
         case Paragraph(text):
             return _lines(text)
         case Outline(items):
@@ -47,6 +53,8 @@ def _block(block: Block) -> str:
             names = [name for name, _ in block.bars]
             rows = zip(names, charts.bar_numbers(block), charts.bar_shapes(block, _BAR_WIDTH), strict=True)
             return _table(Grid(["", block.label, ""], list(rows)), code_column=2)
+        case Diagram():
+            return f"```mermaid\n{to_mermaid(block)}```\n\n{_lines(block.caption)}".rstrip()
         case Drawing(text):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}text\n{printable(text)}\n{fence}"

@@ -1,21 +1,22 @@
-import html
-import re
-
-import pytest
-
-from dubio.authoring.graph.diagrams import as_dot, as_mermaid
+from dubio.authoring.graph.diagrams import as_logic_diagram
 from dubio.authoring.graph.rule_graph import RuleGraph
 from dubio.formats.loading import load
 
 
-@pytest.mark.parametrize(
-    "label", ['a"b\\', "<b>x</b> &amp; #35; [/x]", "`*a*` _b_ $$c$$ fa:fa-car %%{init}%%", "1. end |"]
-)
-def test_users_text_stays_text(label):
-    kb = load("nixon")
-    graph = RuleGraph.of(kb.with_variables(type(kb.variables["quaker"])("quaker", label=label)))
-    dot = re.search(r'n0 \[label="((?:[^"\\]|\\.)*)", shape', as_dot(graph))[1]
-    assert html.unescape(re.sub(r"\\(.)", r"\1", dot)) == label
-    mermaid = re.search(r'n0\(\["([^"]*)"\]\)', as_mermaid(graph))[1]
-    assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), mermaid) == label
-    assert re.fullmatch(r"[a-z\d ./-]*", re.sub(r"#\d+;", "", mermaid))
+def edges(source):
+    diagram = as_logic_diagram(RuleGraph.of(load(source)))
+    return {(diagram.nodes[e.source].text, diagram.nodes[e.target].text, e.label) for e in diagram.edges}
+
+
+def test_one_rule_with_or_looks_unlike_two_rules():
+    assert edges("pitfalls/01-two-rules-or-one") == {
+        ("smoke", "or", ""),
+        ("alarm", "or", ""),
+        ("or", "leave_one", "1"),
+        ("smoke", "leave_two", "1"),
+        ("alarm", "leave_two", "1"),
+    }
+
+
+def test_an_exception_has_an_edge_of_its_own():
+    assert {("penguin", "flies", "blocks"), ("penguin", "flies", "-0.9")} <= edges("pitfalls/14-penguin")

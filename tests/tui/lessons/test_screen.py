@@ -81,7 +81,7 @@ def test_keys_in_a_burst_reach_the_export_prompt(tmp_path, monkeypatch):
         await shown(pilot, "Wrote", "[Predict]")
 
     take(["nixon"], script)
-    assert [path.name for path in tmp_path.iterdir()] == ["n.md"]
+    assert {path.name for path in tmp_path.iterdir()} == {"n.md", "n-figures"}
 
 
 def test_a_crowded_lesson_shows_its_first_remark_whole_under_the_plots():

@@ -30,28 +30,49 @@ def arrow_label(kb: RuleBase, arrow: Arrow) -> str:
     return "; ".join(parts)
 
 
+def rule_labels(kb: RuleBase, rule: Rule, source: str) -> tuple[str, str]:
+    """What a rule asks of one source, and what it says of its target, as two labels."""
+    said = _conclusion(kb, rule, _strength(kb, rule))
+    if rule.only_for is not None:
+        said = f"{_audience(rule.only_for)}: {said}"
+    return _asked(kb, rule, source), said
+
+
 def _premise(kb: RuleBase, rule: Rule, source: str) -> str:
     """What a rule asks of the source, unless that is just yes, and the reasoners that it is for."""
+    words = [_asked(kb, rule, source)]
+    if rule.only_for is not None:
+        words.append(_audience(rule.only_for))
+    return " ".join(filter(None, words))
+
+
+def _asked(kb: RuleBase, rule: Rule, source: str) -> str:
     condition = rule.unless if rule.unless and source not in variables_in(rule.condition) else rule.condition
     values = list(dict.fromkeys(_value(kb, test) for test in literals(condition) if test.variable == source))
-    words = []
-    if values != ["yes"]:
-        words.append(f"if {listing(values, '/', most=3)}")
-    if rule.only_for is not None:
-        words.append(f"for {', '.join(sorted(rule.only_for))}")
-    return " ".join(words)
+    return "" if values == ["yes"] else f"if {listing(values, '/', most=3)}"
+
+
+def _audience(reasoners: frozenset[str]) -> str:
+    return f"for {', '.join(sorted(reasoners))}"
 
 
 def _outcome(kb: RuleBase, rule: Rule, source: str) -> str:
     """A rule's strength, with its value or sign. A star marks a rule whose `if` the source cannot meet alone."""
-    yes_no = kb.variables[rule.conclusion.variable].yes_no
-    value = _value(kb, rule.conclusion)
-    strength = f"-{rule.strength:g}" if yes_no and value == "no" else f"{rule.strength:g}"
+    strength = _strength(kb, rule)
     if source not in variables_in(rule.condition):
-        return f"blocks {strength if yes_no else value}"
+        return f"blocks {strength if kb.variables[rule.conclusion.variable].yes_no else _value(kb, rule.conclusion)}"
     if not evaluate(rule.condition, lambda test: test.variable == source, all, any):
         strength += "*"
-    return strength if yes_no else f"{value} ({strength})"
+    return _conclusion(kb, rule, strength)
+
+
+def _strength(kb: RuleBase, rule: Rule) -> str:
+    denies = kb.variables[rule.conclusion.variable].yes_no and _value(kb, rule.conclusion) == "no"
+    return f"-{rule.strength:g}" if denies else f"{rule.strength:g}"
+
+
+def _conclusion(kb: RuleBase, rule: Rule, strength: str) -> str:
+    return strength if kb.variables[rule.conclusion.variable].yes_no else f"{_value(kb, rule.conclusion)} ({strength})"
 
 
 def _value(kb: RuleBase, literal: Literal) -> str:

@@ -104,6 +104,13 @@ class RuleGraph:
         roles = {name: role for name, role in self.roles.items() if name in nodes}
         return RuleGraph(self.kb, roles, [arrow for arrow in self.arrows if arrow in kept])
 
+    def first_arrows(self, count: int) -> "RuleGraph":
+        """The part that has the first so many arrows, in file order."""
+        nodes = _ends(self.arrows[:count])
+        return RuleGraph(
+            self.kb, {name: role for name, role in self.roles.items() if name in nodes}, self.arrows[:count]
+        )
+
     def on_cycle(self, arrow: Arrow) -> bool:
         """Whether an arrow is on a cycle that probability meets. Rules `for` different reasoners may run both ways."""
         return arrow.kind is not ArrowKind.TIME and self._component[arrow.source] == self._component[arrow.target]

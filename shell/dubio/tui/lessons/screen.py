@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from dubio.lessons import pages
 from dubio.lessons.lesson import Study
-from dubio.lessons.parts import as_document
+from dubio.lessons.slides import as_deck
 from dubio.lessons.sweep import NOTCHES, Sweep
 from dubio.model.errors import InputError
 from dubio.model.numbers import parse_number
@@ -134,7 +134,7 @@ class LessonScreen(Screen[bool]):
 
     def action_export(self) -> None:
         study = self._bookmark.study
-        make = partial(as_document, study, self._parameter)
+        make = partial(as_deck, study, self._parameter)
         self.app.push_screen(ExportDialog(make, study.name))
 
     # Guessing, and changing a parameter

@@ -29,7 +29,7 @@ class ExportDialog(LineDialog):
 
     def __init__(self, make: Callable[[], Document], name: str, consultation: ConsultationFile | None = None) -> None:
         stem = re.sub(r"\W+", "-", name.lower())[:40].strip("-") or "report"
-        remark = f"The ending picks the form: {listing(SUFFIXES, 'or')}."
+        remark = f"The ending picks the form: {listing(SUFFIXES, 'or', most=len(SUFFIXES))}."
         if consultation:
             remark += f" With {SUFFIX}, it is the case itself, for someone else to go on with."
             if release_of(consultation.consultation.base):

@@ -1,15 +1,15 @@
 """The environments over a few assumptions, drawn as a lattice with the empty one at the bottom."""
 
 from collections.abc import Collection, Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 
-from dubio.model.document import Block, Drawing
+from dubio.model.document import Diagram, DiagramEdge, DiagramNode, NodeShape, Tint
 from dubio.reasoners.default.atms.atms import Environment
 from dubio.reasoners.default.bitsets import positions
 
 LETTERS = "ABCDE"  # one for each assumption: with five, the widest row fills 76 columns
 MOST_DRAWN = len(LETTERS)
-MOST_JOINED = 3  # with more, the lines would hide more than they show
+MOST_JOINED = 3  # in characters: with more, the lines would hide more than they show
 _GAP = 3  # rows of lines between two rows of environments
 _PITCH = {1: 8, 2: 8, 3: 8, 4: 10, 5: 7}  # columns from one environment to the next, by the number of assumptions
 _MARGIN = 4  # columns left of the centre of the widest row's first environment
@@ -19,23 +19,47 @@ _KEY = {
     "†": "contains a nogood",
     "○": "as large as consistency allows, yet no extension",
 }
+_TINTS = {"★": Tint.GREEN, "✗": Tint.RED, "†": Tint.GREY, "○": Tint.YELLOW, "": Tint.WHITE}
 
 
-def draw(size: int, nogoods: Sequence[Environment], extensions: Collection[Environment]) -> Block:
-    """The lattice of all environments over `size` assumptions, followed by a key to the marks that it uses."""
+def draw(size: int, nogoods: Sequence[Environment], extensions: Collection[Environment]) -> Diagram:
+    """The lattice of all environments over `size` assumptions, with a key to the marks that it uses."""
     marks = _marks(size, nogoods, extensions)
     rows = [
         [sum(1 << number for number in members) for members in combinations(range(size), count)]
         for count in range(size, -1, -1)
     ]
+    key = [f"{mark} {meaning}" for mark, meaning in _KEY.items() if mark in marks.values()]
+    text = "\n".join([*_in_characters(rows, marks), "", *key]).rstrip()
+    places = {environment: place for place, environment in enumerate(chain(*rows))}
+    nodes = [DiagramNode(_label(each, marks), NodeShape.ROUNDED, _TINTS[marks.get(each, "")]) for each in places]
+    edges = [DiagramEdge(places[below], places[above]) for pair in pairwise(rows) for above, below in _covers(*pair)]
+    return Diagram(text, nodes, edges, "; ".join(key), hasse=True)
+
+
+def _covers(upper: Sequence[Environment], lower: Sequence[Environment]) -> list[tuple[Environment, Environment]]:
+    """Each environment of a row with each of its subsets in the row below."""
+    return [(above, below) for above in upper for below in lower if not below & ~above]
+
+
+def _name(environment: Environment) -> str:
+    return "".join(LETTERS[number] for number in positions(environment)) or "{}"
+
+
+def _label(environment: Environment, marks: dict[Environment, str]) -> str:
+    return f"{_name(environment)} {marks.get(environment, '')}".rstrip()
+
+
+def _in_characters(rows: Sequence[Sequence[Environment]], marks: dict[Environment, str]) -> list[str]:
+    """The lines of the lattice as a terminal shows it. The rows run from the top down."""
+    size = len(rows) - 1
     columns = _columns(rows, _PITCH[size])
     lines = [_row_text(rows[0], columns, marks)]
     for upper, lower in pairwise(rows):
-        edges = [(columns[above], columns[below]) for above in upper for below in lower if not below & ~above]
+        edges = [(columns[above], columns[below]) for above, below in _covers(upper, lower)]
         lines += _edge_lines(edges) if size <= MOST_JOINED else [""]
         lines.append(_row_text(lower, columns, marks))
-    key = [f"{mark} {meaning}" for mark, meaning in _KEY.items() if mark in marks.values()]
-    return Drawing("\n".join([*lines, "", *key]).rstrip())
+    return lines
 
 
 def _marks(size: int, nogoods: Sequence[Environment], extensions: Collection[Environment]) -> dict[Environment, str]:
@@ -69,8 +93,7 @@ def _columns(rows: Sequence[Sequence[Environment]], pitch: int) -> dict[Environm
 def _row_text(row: Sequence[Environment], columns: dict[Environment, int], marks: dict[Environment, str]) -> str:
     line = ""
     for environment in row:
-        name = "".join(LETTERS[number] for number in positions(environment)) or "{}"
-        line = line.ljust(columns[environment] - len(name) // 2) + f"{name} {marks.get(environment, '')}".rstrip()
+        line = line.ljust(columns[environment] - len(_name(environment)) // 2) + _label(environment, marks)
     return line
 
 

@@ -1,0 +1,1 @@
+"""Documents and lectures set on pages and slides, once for every format. Start at `pagination.py`."""
