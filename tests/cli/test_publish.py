@@ -62,7 +62,7 @@ def test_a_base_without_questions_is_refused(base, tmp_path):
 def test_a_base_without_probabilities_says_what_its_share_means(base, tmp_path):
     base.write_text("""
 variables: {a: {hypothesis: true}, b: {}, q: {ask: "Q?"}}
-rules: [{if: q, then: a}, {if: not a, then: b}, {if: b, then: a}]
+rules: [{if: q, then: a}, {if: not a, then: b}, {if: b, then: a}, {if: b, then: q}]
 """)
     result = publish(base, "-o", tmp_path / "page.html", "--states", 2)
     assert "answered at random" in result.output

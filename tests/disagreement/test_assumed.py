@@ -4,7 +4,9 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
+from dubio.formats.rules.reader import parse
 from dubio.model.answers import Answer
 from dubio.model.variables import YES
 from tests.disagreement.planting import marks, planted, with_priors_written
@@ -45,3 +47,15 @@ def test_the_guessed_prior_of_a_rival_cause_withholds_the_mark():
     answers = {name: Answer.certain(YES) for name in "ef"}
     assert certainty_marks(kb, answers) == {"h"}
     assert certainty_marks(kb.with_variables(replace(kb.variables["g"], prior=None)), answers) == set()
+
+
+@pytest.mark.parametrize("spoiler", ["", ", {if: not heat, then: short, strength: 0.01}"], ids=["assumed", "none"])
+def test_without_a_probability_to_judge_by_the_order_of_tracing_is_marked(spoiler):
+    kb = parse(f"""
+variables: {{smoke: {{ask: "Smoke?"}}, heat: {{hypothesis: true}}, short: {{hypothesis: true}}}}
+rules: [{{if: smoke, then: {{heat: 0.6, short: 0.6}}}},
+  {{if: short, then: heat, strength: 0.5}}, {{if: heat, then: short, strength: 0.5}}{spoiler}]
+""")
+    found = [mark for mark in marks(kb, {"smoke": Answer.certain(YES)}) if mark.reasoner == "cf"]
+    assert {(mark.variable, mark.causes[0].code) for mark in found} == {("heat", "order"), ("short", "order")}
+    assert [mark.gap for mark in found] == pytest.approx([0.4 * 0.6 * 0.5] * 2)

@@ -12,7 +12,7 @@ from dubio.model.assignments import parse_assignments
 from tests.disagreement.planting import marks, planted
 from tests.random_bases import random_base
 
-# The reasoner, the code, the variables' priors (a star marks a hypothesis; the first is judged), the rules,
+# The reasoner, the code, the variables' priors (a star marks a hypothesis; `h` is judged), the rules,
 # the answers, and the rules at fault. Each `S`, `M` and `W` becomes a strong, middling or weak strength.
 PLANTED = [
     (
@@ -73,7 +73,7 @@ PLANTED = [
     ("cf", "for-and-against", "*h .5, a .001, b .001", "a then h .9; b then not h M", "a=yes b=yes", None),
     ("cf", "hedge", "*h .01, e .001", "e causes h S", "e=yes h=no@0.3", ""),
     ("cf", "private-rule", "*h 0, e .001", "e then h S bayes; e then h W cf", "e=yes", "r1"),
-    ("cf", "order", "*h 0, *g 0, e .001", "e then h M; e then g M; h then g M; g then h M", "e=yes", "r2 r3"),
+    ("cf", "order", "*g 0, *h 0, e .001", "e then h M; e then g M; h then g M; g then h M", "e=yes", "r3"),
     ("default", "strengths", "*h 0, a 0, e .001", "e then a M; a then h W", "e=yes", "r0 r1"),
     ("default", "strengths", "*h .1, e .0001, f .001", "h causes e S; h causes f M", "e=yes f=no", None),
     ("default", "leak", "*h .005, e .1", "h causes e S", "e=yes", "r0"),

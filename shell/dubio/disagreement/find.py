@@ -99,9 +99,9 @@ def mark(
     if all(answer.unknown for answer in snapshot.answers.values()):
         return []
     marker = _Marker(snapshot, outcomes, limits)
-    kinds = [marker.certainty_marks, marker.word_marks] if marker.bayes else [marker.order_marks]
+    kinds = [marker.certainty_marks, marker.word_marks] if marker.bayes else []
     found: list[Disagreement] = []
-    for marks in kinds:
+    for marks in (*kinds, marker.order_marks):
         with suppress(Problem):
             found += map(marker.with_standing, _worst_first(marks())[:MOST])
     return _worst_first(found)
@@ -133,8 +133,7 @@ class _Marker:
         """
         if self._cf is None:
             return ()
-        guessed = resting_on_assumed_priors(self._snapshot.posterior())
-        judged = (candidate for candidate in self._candidates if candidate.variable.name not in guessed)
+        judged = (candidate for candidate in self._candidates if candidate.variable.name not in self._unjudged)
         beliefs = ((candidate, _belief(self._cf, candidate)) for candidate in judged)
         certainties = [(candidate, belief) for candidate, belief in beliefs if isinstance(belief, float)]
         marks = {}
@@ -179,21 +178,29 @@ class _Marker:
                 yield self._mark_on(candidate, "default", gap, claim, seek)
 
     def order_marks(self) -> Iterator[Disagreement]:
-        """With no probabilities to compare, the CFs that depend on the order in which a cycle is traced."""
-        if not (self._bayes_declined and self._cf):
+        """Where no probability can judge them, the CFs that depend on the order in which a cycle is traced."""
+        kb = self._snapshot.kb
+        if not (self._cf and kb.looped and self._unjudged):
             return
         from dubio.disagreement.order import reorderings
 
-        kb = self._snapshot.kb
         with self._snapshot.panel.column("cf").use() as reasoner:
             found = list(reorderings(reasoner.context, self._snapshot.answers))
         found.sort(key=lambda reordering: abs(reordering.certainty - reordering.otherwise))
         worst = {(reordering.variable, reordering.value): reordering for reordering in found}
         for name, value, certainty, otherwise, cause in worst.values():
             gap = abs(certainty - otherwise)
-            if gap > GAP and value in shown_values(kb, name, None):
+            if gap > GAP and name in self._unjudged and value in shown_values(kb, name, None):
                 claim = wording.order_claim(kb.label(name, value), certainty, otherwise)
                 yield Disagreement(name, value, "cf", gap, claim, kb.label(name, value), partial(list, [cause]))
+
+    @cached_property
+    def _unjudged(self) -> set[str]:
+        """The hypotheses whose CFs no probability can judge: it is missing, or it rests on assumed priors."""
+        hypotheses = set(self._snapshot.kb.hypotheses)
+        if self.bayes:
+            return hypotheses & resting_on_assumed_priors(self._snapshot.posterior())
+        return hypotheses if self._bayes_declined else set()
 
     def with_standing(self, found: Disagreement) -> Disagreement:
         """The mark, with the ranks of its value if that is one of a crowd."""

@@ -16,10 +16,10 @@ def coverage_sentences(coverage: PageCoverage, start: Snapshot) -> list[str]:
     if math.isclose(coverage.to_end, 1):
         return ["Every drawn case reaches its end on the page.", *time]
     try:
-        start.posterior()
+        start.posterior().marginals(kb.questions)
         cases = "cases drawn from the base"
     except Problem:
-        cases = "cases answered at random (the base has no probabilities)"
+        cases = "cases answered at random where the base has no probabilities"
     sentences = [f"Of {cases}, with one answer in {1 / UNKNOWN_SHARE:.0f} unknown, the page takes an estimated"]
     if math.isclose(coverage.to_advice, coverage.to_end):
         sentences.append(f"  {percent(coverage.to_end)} to their end.")
