@@ -37,7 +37,8 @@ class LessonParts:
 
     def given(self) -> list[Block]:
         """A sentence that states the answers, with their certainties."""
-        return [Paragraph(f"Given {listing(_answer_phrases(self.study.steps[-1]), most=8) or 'nothing'}.")]
+        phrases = list(_answer_phrases(self.study.steps[-1]))
+        return [Paragraph(f"Given {listing(phrases, most=len(phrases)) or 'nothing'}.")]
 
     def history(self) -> list[Block]:
         """The first watched row, and the topics, after each answer in turn."""

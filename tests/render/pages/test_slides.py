@@ -81,3 +81,9 @@ def test_a_junction_stays_between_its_sources_and_its_target():
         [*nodes[:3], nodes[4]],
         [*nodes[:2], nodes[3]],
     ]
+
+
+def test_no_heading_is_left_at_the_foot_of_a_slide():
+    rows = Grid([], [[word] for word in WORDS[:7]])
+    _, first, second = pictures(rows, Heading("Outer"), Heading("Inner"), rows)
+    assert "Outer" not in words_on([first]) and {"Outer", "Inner"} <= words_on([second])

@@ -59,7 +59,7 @@ def paginate(blocks: Sequence[Block], area: TextArea) -> list[list[SetBlock]]:
         can_move_on = not all(_introduces(each.block) for each in page) or room < area.height / 2
         band = waiting.popleft()
         if isinstance(band[0], Heading) and can_move_on and _wants_fresh_page(chain([band], waiting), area, room):
-            pages.append([])
+            pages.append(_take_introduction(page, area))
             waiting.appendleft(band)
             continue
         if isinstance(band[0], Diagram) and waiting:
