@@ -1,7 +1,9 @@
 """How the board writes values and probabilities."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from dubio.model.conditions import Condition, Literal, any_of, substitute
 from dubio.model.rulebase import RuleBase
@@ -29,11 +31,15 @@ class Notation:
         self._numbers: dict[WorkedFactor, int] = {}
 
     def name(self, variable: str) -> str:
-        """A variable as conditions write it. A loop's helper is its owner with a tag: `heat#1` or `coat#stage0`."""
-        if is_helper(variable):
-            _, *tag = variable.removeprefix(owner(variable)).split()
-            return f"{self.name(owner(variable))}#{''.join(tag)}"
-        return self.kb.variables[variable].written or quote(variable)
+        """A variable as conditions write it. A loop's helper is numbered, unless it has a name all of its own."""
+        written = self.kb.variables[variable].written
+        if is_helper(variable) and not (written and self._namesakes[written] == 1):
+            return f"{written or self.name(owner(variable))}#{variable.split()[-1]}"
+        return written or quote(variable)
+
+    @cached_property
+    def _namesakes(self) -> Counter[str]:
+        return Counter(variable.written for variable in self.kb.variables.values())
 
     def value(self, variable: str, value: int) -> str:
         """Such as `not alarm`, or `oil is dry`."""

@@ -14,10 +14,15 @@ from dubio.report.board.notation import Notation, probability_text
 from dubio.support.expressions import Expression, sum_of
 
 MOST_LINES = 200
-_HELPERS = (
-    "Rules that run in a circle are unrolled, so that nothing supports itself. Each x#n is a step on the way to x: "
-    "x as it stands before such a rule is tried, or which of them fires, if any."
-)
+_UNROLLED = "Rules that run in a circle are unrolled, so that nothing supports itself."
+_HELPERS = {  # by the mark in a helper's name
+    "alone(": "alone(x) is x with no help from the circle.",
+    "works(": "works(r) says that rule r fires if its condition holds.",
+    "fires(": "fires(r) says that rule r fires.",
+    "stage1(": "stage1(x) is x before any rule reads it.",
+    "move(": "move(x) is what the rules that read x do to it.",
+    "#": "Each x#n is a further step on the way to x.",
+}
 
 
 def within_limit(blocks: Iterable[Block]) -> list[Block]:
@@ -56,9 +61,10 @@ class Board:
             yield from self.derivation(earlier, ())
         if worked.earlier:
             yield Paragraph("With the answers:")
-        if not self._told_of_helpers and any(is_helper(factor.variable) for factor in worked.steps):
+        helpers = " ".join(notation.name(factor.variable) for factor in worked.steps if is_helper(factor.variable))
+        if helpers and not self._told_of_helpers:
             self._told_of_helpers = True
-            yield Paragraph(_HELPERS)
+            yield Paragraph(" ".join([_UNROLLED, *(meaning for mark, meaning in _HELPERS.items() if mark in helpers)]))
         items = [factor_item(notation, factor) for factor in worked.steps if factor.used]
         if new := [item for item in items if item not in self._written]:
             self._written += new

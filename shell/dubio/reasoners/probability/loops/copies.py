@@ -21,6 +21,7 @@ from dubio.reasoners.probability.loops.helpers import (
     Helpers,
     Reading,
     about,
+    owner,
     reread,
     restated,
     strict,
@@ -70,7 +71,7 @@ class VariableCopier:
     @cached_property
     def _base(self) -> Variable:
         """The copy in which no rule of the loop applies."""
-        base = self._helpers.like(self.variable)
+        base = self._helpers.like(self.variable, written=f"alone({owner(self.variable.name)})")
         applying = [NEVER] * len(self._inside)
         if self._from_outside.firing:
             self._define(base, applying, None, self._from_outside.may_clash)
@@ -87,7 +88,7 @@ class VariableCopier:
 
     @cached_property
     def _coins(self) -> Mapping[Rule, Condition]:
-        return {rule: self._helpers.coin(self.variable, rule.strength) for rule in self._inside}
+        return {rule: self._helpers.coin(self.variable, rule) for rule in self._inside}
 
     def _define(self, copy: Variable, applying: Sequence[Condition], base: Variable | None, may_clash: bool) -> None:
         """Defines a copy from the base copy, or else defines that."""

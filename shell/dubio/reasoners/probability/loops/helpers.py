@@ -1,4 +1,4 @@
-"""The helper variables of one loop, with their rules. No report shows them."""
+"""The helper variables of one loop, with their rules. Only the worked arithmetic shows them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -80,14 +80,17 @@ class Helpers:
         self._rule_count = 0
         self._indicators: dict[Condition, Literal] = {}
 
-    def new(self, serves: Variable, values: tuple[str, ...] = YES_NO, prior: tuple[float, ...] = NO_LEAK) -> Variable:
-        """A helper that is yet to be defined."""
-        return Variable(helper_name(serves.name, next(self._numbers)), values, prior, location=serves.location)
+    def new(
+        self, serves: Variable, values: tuple[str, ...] = YES_NO, prior: tuple[float, ...] = NO_LEAK, written: str = ""
+    ) -> Variable:
+        """A helper that is yet to be defined. `written` is its name in worked arithmetic, if it has a plain meaning."""
+        name = helper_name(serves.name, next(self._numbers))
+        return Variable(name, values, prior, written=written, location=serves.location)
 
-    def like(self, variable: Variable) -> Variable:
+    def like(self, variable: Variable, written: str = "") -> Variable:
         """A helper with a variable's values and prior, which is yet to be defined."""
         assert variable.prior is not None
-        return self.new(variable, variable.values, variable.prior)
+        return self.new(variable, variable.values, variable.prior, written)
 
     def define(self, variable: Variable, rules: Iterable[Rule]) -> None:
         """Adds a variable with those of these rules that can apply."""
@@ -98,11 +101,11 @@ class Helpers:
             raise TooLarge
         self.definitions.append(Definition(variable, live))
 
-    def coin(self, serves: Variable, chance: float) -> Condition:
-        """A test that holds with this probability, independently of all else."""
-        if chance == 1:
+    def coin(self, serves: Variable, rule: Rule) -> Condition:
+        """A test that holds with the rule's strength, independently of all else."""
+        if rule.strength == 1:
             return ALWAYS
-        coin = self.new(serves, prior=(chance, 1 - chance))
+        coin = self.new(serves, prior=(rule.strength, 1 - rule.strength), written=f"works({rule.id})")
         self.define(coin, ())
         return coin.literal()
 

@@ -17,7 +17,7 @@ from dubio.reasoners.probability.loops.helpers import (
     about,
     certainly,
     helper_name,
-    outcome_values,
+    owner,
     reread,
     restated,
     strict,
@@ -57,7 +57,8 @@ def reading_of(rule: Rule, kb: RuleBase, network: RuleBase) -> Reading:
 
 def _after_stage(variable: Variable, number: int) -> Variable:
     name = helper_name(variable.name, f"stage {number}")
-    return Variable(name, variable.values, variable.prior, location=variable.location)
+    written = f"stage{number + 1}({variable.name})"
+    return Variable(name, variable.values, variable.prior, written=written, location=variable.location)
 
 
 def _only_confirm(variable: Variable, rules: Sequence[Rule]) -> bool:
@@ -72,14 +73,15 @@ def _stage(before: Variable, after: Variable, rules: Sequence[Rule], helpers: He
     confinements: list[tuple[Literal, Literal]] = []  # that a rule fires, and its conclusion
     for rule in rules:
         if len(rule.conclusion.values) > 1:
-            fires = helpers.new(after)
+            fires = helpers.new(after, written=f"fires({rule.id})")
             yield Definition(fires, [restated(rule, rule.body, fires.literal())])
             confinements.append((fires.literal(), rule.conclusion))
     ways: list[tuple[Condition, int]] = [(before.literal(value), value) for value in range(len(before.values))]
     if picks := [rule for rule in rules if len(rule.conclusion.values) == 1]:
         picked = sorted({min(rule.conclusion.values) for rule in picks})
         stays = len(picked)
-        move = helpers.new(after, outcome_values(stays + 1), certainly(stays, stays + 1))
+        moves = (*(f"to_{after.values[value]}" for value in picked), "stay")
+        move = helpers.new(after, moves, certainly(stays, stays + 1), written=f"move({owner(after.name)})")
         moves_to = {value: move.literal(place) for place, value in enumerate(picked)}
         yield Definition(move, [restated(rule, rule.body, moves_to[min(rule.conclusion.values)]) for rule in picks])
         ways = [(all_of(move.literal(stays), held), value) for held, value in ways]
