@@ -3,8 +3,9 @@
 A formula is the set of worlds in which it holds.
 """
 
-from functools import reduce
+from functools import cache, reduce
 from itertools import combinations, product
+from math import prod
 from operator import and_, or_
 
 from dubio.model.conditions import NEVER, evaluate, literals
@@ -15,15 +16,21 @@ def subsets(items, size):
     return combinations(range(len(items)), size)
 
 
+@cache
+def worlds_with(sizes, column, value):
+    """A bit for each world of variables with so many values, which is set where one of them has this value."""
+    return int("".join("01"[world[column] == value] for world in product(*map(range, sizes)))[::-1], 2)
+
+
 class BruteForce:
     """Sets of worlds are bit masks. Each assumption and default starts with a tag of (kind, variable, values, rule)."""
 
     def __init__(self, kb, answers):
         self.kb = kb
-        worlds = list(product(*(range(len(v.values)) for v in kb.variables.values())))
-        self.everything = (1 << len(worlds)) - 1
+        sizes = tuple(len(variable.values) for variable in kb.variables.values())
+        self.everything = (1 << prod(sizes)) - 1
         self.where = {
-            (name, value): sum(1 << n for n, world in enumerate(worlds) if world[column] == value)
+            (name, value): worlds_with(sizes, column, value)
             for column, (name, variable) in enumerate(kb.variables.items())
             for value in range(len(variable.values))
         }
