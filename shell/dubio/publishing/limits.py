@@ -6,7 +6,7 @@ from dubio.model.tables import DenseTable
 from dubio.reasoners.problem import Problem
 
 # The unit of work is one state of a small base.
-_USUAL_WORK = 13_500
+_USUAL_WORK = 16_000
 _SMALL_BASE = 200  # variables and rules
 _CELLS_PER_RULE = 100  # of tables, which count as one rule
 _GROWTH = 1.5  # the power of a larger base's size by which the work of a state grows
