@@ -5,12 +5,13 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dubio.consultation.acting.time import unroll
+from dubio.consultation.candidates import shown_values
 from dubio.consultation.history import Stage
 from dubio.model.answers import Answers
 from dubio.model.errors import InputError, suggest
@@ -22,6 +23,7 @@ from dubio.reasoners.plugins import vetted_problem, vetted_verdict
 from dubio.reasoners.problem import Problem
 from dubio.reasoners.protocol import Reasoner, Verdict
 from dubio.reasoners.registry import choose
+from dubio.support.gc import collector_paused
 from dubio.support.progress import progress
 
 if TYPE_CHECKING:
@@ -60,7 +62,8 @@ class Column:
 
     def verdict(self, answers: Answers, variables: Sequence[str]) -> Verdict:
         """The reasoner's verdict. A plug-in's is vetted first, so that no later code need doubt its shape."""
-        with self.use() as reasoner:
+        compiles = self._reasoner is None and not self.plug_in  # making many objects, of which few are garbage
+        with collector_paused() if compiles else nullcontext(), self.use() as reasoner:
             if not self.plug_in:
                 return reasoner.verdict(answers, variables)
             try:
@@ -104,11 +107,11 @@ class Panel:
         """As `at`, for a base that repairs have left. Many paths lead to the same few, so these stay compiled."""
         if kb is self.kb:
             return self.at(kb, past)
-        kept = self._kept
-        kept.setdefault((self.kb, self.options), self)
-        panel = kept[kb, self.options] = kept.pop((kb, self.options), None) or self.at(kb, None)
-        while len(kept) > _MOST_KEPT:
-            del kept[next(iter(kept))]
+        key = kb, self.options
+        panel = self._kept.pop(key) if key in self._kept else self.at(kb, None)
+        self._kept[key] = panel
+        if len(self._kept) > _MOST_KEPT:
+            del self._kept[next(iter(self._kept))]
         return panel.at(kb, past)
 
     def led_by(self, reasoner: str | None) -> Panel:
@@ -152,6 +155,21 @@ class Panel:
     @cached_property
     def _hypotheses_prior_marginals(self) -> Mapping[str, Array]:
         return self.posterior({}).marginals(self.kb.hypotheses)
+
+    def shown_values(self, variables: Sequence[str]) -> Mapping[str, Sequence[int]]:
+        """The values of each variable that get a row in a table."""
+        return self._hypotheses_shown_values if variables == self.kb.hypotheses else self._shown_values(variables)
+
+    @cached_property
+    def _hypotheses_shown_values(self) -> Mapping[str, Sequence[int]]:
+        return self._shown_values(self.kb.hypotheses)
+
+    def _shown_values(self, variables: Sequence[str]) -> Mapping[str, Sequence[int]]:
+        try:
+            marginals = self.prior_marginals(variables)
+        except Problem:
+            marginals = {}
+        return {name: shown_values(self.kb, name, marginals.get(name)) for name in variables}
 
     @cached_property
     def planning(self) -> SharedModel:

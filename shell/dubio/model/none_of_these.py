@@ -132,7 +132,8 @@ class _Widening:
         unchanged = condition is rule.condition and unless is rule.unless and conclusion is rule.conclusion
         if unchanged and rule.parts_of_unless is None:
             return rule
-        return replace(rule, condition=condition, conclusion=conclusion).with_exceptions_restated(self._condition)
+        restated = replace(rule, condition=condition, conclusion=conclusion, unless=unless)
+        return restated.with_exceptions_restated(self._condition) if rule.parts_of_unless else restated
 
     def _case(self, case: Case) -> Case:
         beliefs = {

@@ -160,6 +160,12 @@ class RuleBase:
         variable = self.variables[name]
         if variable.prior is not None:
             return variable.prior
+        if name not in self._assumed_distributions:
+            self._assumed_distributions[name] = self._assumed_distribution(name)
+        return self._assumed_distributions[name]
+
+    def _assumed_distribution(self, name: str) -> tuple[float, ...]:
+        variable = self.variables[name]
         if variable.range is not None:
             return variable.range.prior()
         if NONE_OF_THESE in variable.values and self.only_concluded(name):
@@ -250,6 +256,10 @@ class RuleBase:
 
     @cached_property
     def _views(self) -> dict[str, "RuleBase"]:
+        return {}
+
+    @cached_property
+    def _assumed_distributions(self) -> dict[str, tuple[float, ...]]:
         return {}
 
     def _follows_by_kind(self, name: str) -> bool:

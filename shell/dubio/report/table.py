@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dubio.consultation.candidates import has_many_rivals, shown_values
+from dubio.consultation.candidates import has_many_rivals
 from dubio.consultation.panel import Column
 from dubio.consultation.runner import TimedOut, run_within
 from dubio.consultation.snapshot import Outcome, Snapshot
@@ -179,7 +179,7 @@ class Report:
     @cached_property
     def _shown(self) -> Mapping[str, Sequence[int]]:
         """The values of each variable that have a row."""
-        return {name: shown_values(self.snapshot.kb, name, self.prior_marginals.get(name)) for name in self.variables}
+        return self.snapshot.panel.shown_values(self.variables)
 
     @cached_property
     def _starts(self) -> Mapping[str, int]:

@@ -96,7 +96,8 @@ class DerivedRules:
             self.then_rules.setdefault(rule.conclusion.variable, []).append(rule)
         self.then_parents: dict[str, tuple[str, ...]] = dict.fromkeys(kb.variables, ())  # what those rules read
         for name, rules in self.then_rules.items():
-            self.then_parents[name] = read_by(rules) if self._causal or kb.hierarchy else kb.own_parents[name]
+            has_no_others = not kb.hierarchy and len(rules) == len(kb.own_rules(name))
+            self.then_parents[name] = kb.own_parents[name] if has_no_others else read_by(rules)
         self._targets: dict[str, tuple[str, ...]] = {}
         self._derivations: dict[tuple[str, int], Derivation] = {}  # the oldest first
         self._rules_kept = 0

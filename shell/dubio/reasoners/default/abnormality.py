@@ -1,6 +1,6 @@
 """What default logic takes to be abnormal: the faults that it presumes absent, and the findings that need a cause."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ class Abnormality:
 
     def __init__(self, kb: RuleBase) -> None:
         self._kb = kb
-        self._prior = cache(kb.prior)
+        self.needing_cause = cache(self._needing_cause)
         self._named_faults = cache(self._find_named_faults)
         self._caused_through_hierarchy = cache(self._has_caused_relative)
         self._sound_rules: dict[str, dict[Rule, list[Literal]]] = {}
@@ -38,7 +38,7 @@ class Abnormality:
         """Whether these values are all faults or, where the variable has no named faults, are unlikely."""
         if faults := self._named_faults(name):
             return all(value in faults for value in values)
-        return sum(self._prior(name)[value] for value in values) <= ABNORMAL
+        return sum(self._kb.prior(name)[value] for value in values) <= ABNORMAL
 
     def sound_behaviour(self, name: str) -> dict[Rule, list[Literal]]:
         """The rules that give a variable of even prior its value while parts are sound, each with those parts' faults.
@@ -47,13 +47,13 @@ class Abnormality:
         be sound to put out what it should, and no diagnosis could name it. So a faulty part may put out anything.
         """
         if name not in self._sound_rules:
-            rules = self._kb.rules_for(name) if self._is_even(name) else ()
-            expected = [rule for rule in rules if rule.causal and rule.strength > EXPECTED]
-            excluded = {rule: self._faults_excluded(rule) for rule in expected}
+            expected = [rule for rule in self._kb.rules_for(name) if rule.causal and rule.strength > EXPECTED]
+            rules = expected if expected and self._is_even(name) else ()
+            excluded = {rule: self._faults_excluded(rule) for rule in rules}
             self._sound_rules[name] = {rule: faults for rule, faults in excluded.items() if faults}
         return self._sound_rules[name]
 
-    def needing_cause(self, name: str) -> list[int]:
+    def _needing_cause(self, name: str) -> Sequence[int]:
         """The values that are assumed to have a cause: the abnormal ones that a `causes` rule allows.
 
         A hypothesis has none, since it may hold for no reason. A rule of sound behaviour asks for none.
@@ -154,4 +154,4 @@ class Abnormality:
         variable = self._kb.variables[name]
         if variable.range and variable.prior is None:
             return not variable.range.normal
-        return len(set(self._prior(name)[: variable.none_value])) == 1
+        return len(set(self._kb.prior(name)[: variable.none_value])) == 1

@@ -24,7 +24,7 @@ from dubio.tui.consult.saving import Autosave
 from dubio.tui.worker import describe_error, waiting_text, worker_for
 
 # Seconds for which the next question may have the processor to itself, before the other reasoners start.
-_FIRST_HEAD_START, _HEAD_START = 1.5, 0.75
+_FIRST_HEAD_START, _HEAD_START = 3.0, 0.75
 
 
 class Display(Protocol):
