@@ -9,7 +9,7 @@ from dubio.model.errors import InputError, suggest
 from dubio.model.faults import fault_values
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
-from dubio.support.names import fold
+from dubio.support.names import fold, fold_words
 from dubio.support.wording import listing
 
 
@@ -113,5 +113,5 @@ class KnownFaults:
 
 
 def _loosely(name: str) -> str:
-    """A name in any letter case and spacing, with a space for each underscore or hyphen."""
-    return " ".join(fold(name).replace("_", " ").replace("-", " ").replace("=", " = ").split())
+    """A name, or a NAME=VALUE, in any letter case and spacing."""
+    return fold_words(name.replace("=", " = "))

@@ -1,11 +1,10 @@
 """The one scale of words that may stand for a strength, a prior or a certainty. Its numbers are illustrative."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from dubio.model.errors import InputError, suggest
-from dubio.support.names import fold
+from dubio.support.names import fold_words
 
 # Each step of the scale has a word for how often, and then others for how common and for how sure.
 STEPS: dict[float, tuple[str, ...]] = {
@@ -23,7 +22,6 @@ STEPS: dict[float, tuple[str, ...]] = {
 }
 SCALE = {words[0]: number for number, words in STEPS.items()}  # the first word of each step, from the highest down
 NUMBERS = {word: number for number, words in STEPS.items() for word in words}
-_GAPS = re.compile(r"[\s_−-]+")
 
 
 class WordedChance(float):
@@ -50,7 +48,7 @@ class WordedChance(float):
 
 def chance_of_word(text: str) -> WordedChance | None:
     """The number for a word of the scale in any letter case, which a minus before it negates. Else None."""
-    word = _GAPS.sub(" ", fold(text).removesuffix(".")).strip()
+    word = fold_words(text)
     if word not in NUMBERS:
         return None
     chance = WordedChance.of(word, NUMBERS[word])

@@ -1,15 +1,22 @@
 """Names as people type them: how they are compared, when they need backticks, and new ones that clash with none."""
 
+import re
 import unicodedata
 from collections.abc import Container, Iterator
 from itertools import count
 
 KEYWORDS = frozenset({"and", "or", "not", "is", "previous"})
+_GAPS = re.compile(r"[\s_−-]+")
 
 
 def fold(name: str) -> str:
     """The form in which names are compared where no name matches exactly."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def fold_words(text: str) -> str:
+    """As `fold`, with one space wherever spaces, hyphens or underscores part the words, and no final full stop."""
+    return _GAPS.sub(" ", fold(text).removesuffix(".")).strip()
 
 
 def is_name_character(character: str) -> bool:

@@ -7,10 +7,9 @@ from typing import Any
 from dubio.learning.case_log import CaseLog, LoggedCase
 from dubio.learning.refitting.scores import CaseScore
 from dubio.learning.refitting.validation import HeldOutScore, RefitTrial
-from dubio.support.names import fold
+from dubio.support.names import fold_words
 
 LogFigures = dict[str, Any]  # the whole JSON object, or any object within it
-_SEPARATORS = str.maketrans("-_", "  ")
 _MOST_TIED = 3  # a wider tie for first names no fault
 
 
@@ -62,4 +61,4 @@ def _new_faults(cases: Sequence[LoggedCase]) -> list[LogFigures]:
 
 def _fault_key(text: str) -> str:
     """The same for a fault in any letter case, with any spaces or hyphens, and with or without a full stop."""
-    return "".join(fold(text).translate(_SEPARATORS).split()).rstrip(".")
+    return fold_words(text).replace(" ", "")
