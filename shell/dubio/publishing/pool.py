@@ -17,6 +17,9 @@ class Pool:
 
     def add(self, value: object) -> int:
         """The place of this value. Control characters in text are spelled out."""
+        if isinstance(value, str):  # most are, and have been met before
+            known = self._places.get(value)
+            return self._place(value, printable(value)) if known is None else known
         if isinstance(value, Mapping):
             fields = {key: part for key, part in value.items() if part}
             keys, parts = self.add(list(fields)), tuple(map(self.add, fields.values()))
@@ -24,7 +27,7 @@ class Pool:
         if isinstance(value, list):
             parts = tuple(map(self.add, value))
             return self._place(parts, parts)
-        return self._place((type(value), value), printable(value) if isinstance(value, str) else value)
+        return self._place((type(value), value), value)
 
     def _place(self, identity: object, entry: object) -> int:
         if identity not in self._places:
