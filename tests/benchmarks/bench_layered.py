@@ -12,6 +12,8 @@ import tempfile
 from pathlib import Path
 from statistics import mean, median
 
+from dubio.formats.loading import loads
+from dubio.reasoners.probability.model import ProbabilityModel
 from tests.benchmarks.harness import Result
 from tests.layered_bases import generate
 
@@ -36,16 +38,25 @@ def measure(shape, rules, release):
         with tempfile.TemporaryDirectory() as folder:
             base = Path(folder, "layered.yaml")
             base.write_text(generate(shape, rules, seed))
-            ours.append(consult(sys.executable, base, STEPS[rules], seed))
+            base.with_suffix(".json").write_text(json.dumps(drawn_case(shape, rules, seed)))
+            ours.append(consult(sys.executable, base, STEPS[rules]))
             if release and shape != "cycles" and seed in peer_seeds:
-                theirs.append(consult(release, base, peer_steps, seed))
+                theirs.append(consult(release, base, peer_steps))
     title = f"{rules:,} `{shape}` rules"
     yield result(f"{title}, from the start to the first question", first_question, ours, theirs, peak(ours))
     yield result(f"A whole step on {title}", whole_step, ours, theirs)
 
 
-def consult(python, base, steps, seed):
-    command = [python, SCRIPT, base, base.with_suffix(".json"), str(steps), str(seed)]
+def drawn_case(shape, rules, seed):
+    """The least ordinary of five cases. Not all cycles can be drawn from, and without them the base is `mixed`."""
+    kb = loads(generate("mixed" if shape == "cycles" else shape, rules, seed))
+    cases = ProbabilityModel(kb).sample(5, seed)
+    chosen = sum(cases[name] == 0 for name in kb.hypotheses).argmax()
+    return {name: kb.variables[name].values[cases[name][chosen]] for name in kb.questions}
+
+
+def consult(python, base, steps):
+    command = [python, SCRIPT, base, base.with_suffix(".json"), str(steps)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 

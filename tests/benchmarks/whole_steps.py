@@ -1,7 +1,6 @@
-"""Times one consultation in a process of its own, and prints JSON.  Usage: python whole_steps.py KB CASE STEPS SEED
+"""Times one consultation in a process of its own, and prints JSON.  Usage: python whole_steps.py KB CASE STEPS
 
-Any release can run this, as the timed part uses only calls that all have. CASE is a JSON file with every question's
-value. If there is no such file, a case is drawn and written to it, which takes the release that this file belongs to.
+CASE is a JSON file with every question's value. Any release can run this, as it uses only calls that all have.
 """
 
 import gc
@@ -9,6 +8,7 @@ import json
 import re
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import dubio
@@ -19,10 +19,13 @@ COLLECT_AFTER = 100_000  # new objects, as in the command
 
 def reason(consultation):
     """All that a step shows. Returns the best question's variable, and the verdict of `bayes`."""
-    verdicts = {name: consultation.verdict(name) for name in ("bayes", "cf", "default")}
+    verdict = consultation.verdict("bayes")
+    for name in ("cf", "default"):
+        with suppress(dubio.Problem):  # such as having no extension, which a step shows in place of beliefs
+            consultation.verdict(name)
     question = consultation.questions()[0].variable
     consultation.conclusion()
-    return question, verdicts["bayes"]
+    return question, verdict
 
 
 def widest_bar(verdict):
@@ -30,6 +33,7 @@ def widest_bar(verdict):
     chances = {
         name: max(chance for value, chance in own.items() if value not in ("no", "none of these"))
         for name, own in verdict.beliefs.items()
+        if own  # one that rests on some kinds of cycle has no probabilities
     }
     leaders = sorted(chances, key=chances.get)[-LEADERS:]
     return max((bar for name in leaders for bar in (verdict.errors or {}).get(name, {}).values()), default=0.0)
@@ -40,22 +44,11 @@ def peak_bytes():
     return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-def drawn_case(kb, seed):
-    """The least ordinary of five cases."""
-    from dubio.reasoners.probability.model import ProbabilityModel
-
-    cases = ProbabilityModel(kb).sample(5, seed)
-    chosen = sum(cases[name] == 0 for name in kb.hypotheses).argmax()
-    return {name: kb.variables[name].values[cases[name][chosen]] for name in kb.questions}
-
-
-def main(base, case_file, steps, seed):
+def main(base, case_file, steps):
     gc.set_threshold(COLLECT_AFTER)
     consultation = dubio.Consultation(dubio.load(base))
     question, verdict = reason(consultation)
     figures = {"first": time.process_time(), "peak": peak_bytes(), "steps": [], "bars": [widest_bar(verdict)]}
-    if not case_file.exists():
-        case_file.write_text(json.dumps(drawn_case(consultation.kb, seed)))
     case = json.loads(case_file.read_text())
     for _ in range(steps):
         began = time.process_time()
@@ -67,4 +60,4 @@ def main(base, case_file, steps, seed):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))
+    main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))
