@@ -1,5 +1,6 @@
 """A `default` step: one more answer, and the word for every hypothesis."""
 
+import gc
 import random
 import statistics
 import time
@@ -154,6 +155,7 @@ def consult(work, runs):
     """Each run is a base and its answers, given one by one. The first step compiles."""
     firsts, seconds, words, counted = [], [], Counter(), Counter()
     for kb, answers in runs:
+        gc.collect()  # or a step would pay for clearing away the large bases before it
         consultation = dubio.Consultation(kb, reasoners=["default"])
         for number, (name, value) in enumerate(answers):
             spent, verdict = timed(step, consultation, name, value)
