@@ -3,7 +3,6 @@
 import random
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,8 +17,6 @@ from tests.enumeration import Enumeration
 from tests.random_bases import random_answers, random_base
 from tests.reasoners.probability.loops.least_models import least_model_joint, supporting_base
 from tests.report.consultations import asking
-
-ASIA = Path("/work/shared/data/networks/asia.bif")
 
 
 def snapshot_of(kb, answers):
@@ -109,9 +106,8 @@ rules:
     assert rounds_to(truth.marginal("flu")[0], result_of(worked_lines(snapshot, "flu"), "flu"))
 
 
-@pytest.mark.skipif(not ASIA.exists(), reason="needs the shared networks")
-def test_a_network_is_worked():
-    snapshot = asking(dubio.load(ASIA), xray="yes", dysp="yes").snapshot
+def test_a_network_is_worked(data):
+    snapshot = asking(dubio.load(data / "networks" / "asia.bif"), xray="yes", dysp="yes").snapshot
     expected = Enumeration(snapshot.kb, snapshot.answers).marginal("lung")[0]
     assert rounds_to(expected, result_of(worked_lines(snapshot, "lung"), "lung"))
 
