@@ -82,3 +82,13 @@ def test_each_sampled_number_has_a_bar_that_holds_the_exact_one():
             assert abs(weight[key] - truth["weights"]["answers"][name][key]) <= weight[f"{key}_error"]
     text = query(*sampled).stdout
     assert text.count("≈") == text.count("±") == 7
+
+
+def test_the_overview_passes_over_a_hypothesis_behind_a_loop_without_probabilities(tmp_path):
+    (path := tmp_path / "loop.yaml").write_text("""
+variables: {a: {hypothesis: true}, b: {}, c: {hypothesis: true, prior: 0.1}, r: {ask: "R?", prior: 0.1}}
+rules: [{if: not a, then: b}, {if: b, then: a}, {if: c, causes: r, strength: 0.9}]
+""")
+    reply = json.loads(query(str(path), "-ar=yes", "--json").stdout)
+    assert "negation" in reply["explanation"]["problem"]
+    assert reply["weights"]["probability"] == pytest.approx(0.091 / (0.091 + 0.09))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from dubio.consultation.candidates import Candidates, rank_candidates
 from dubio.consultation.snapshot import Snapshot
 from dubio.reasoners.probability.weights import EvidenceWeights
 from dubio.reasoners.problem import Problem
@@ -55,7 +56,7 @@ def run_queries(queries: Queries, request: QueryRequest) -> QueryResults:
 def _overview(queries: Queries) -> QueryResults:
     """The most probable explanation and, once there are answers, the evidence for the likeliest open hypothesis."""
     snapshot = queries.consultation.snapshot
-    leader = next((c for c in snapshot.candidates() if c.variable.name not in snapshot.answers), None)
+    leader = next((c for c in _candidates(snapshot) if c.variable.name not in snapshot.answers), None)
     explanation: Explanation | Problem
     try:
         explanation = queries.most_probable()
@@ -65,6 +66,13 @@ def _overview(queries: Queries) -> QueryResults:
     if leader and snapshot.answers:
         weights = _weigh(queries, str(leader.variable.literal(leader.value)))
     return QueryResults({}, explanation, weights, None)
+
+
+def _candidates(snapshot: Snapshot) -> Candidates:
+    """The hypotheses, likeliest first, but for any that a loop leaves without probabilities now or at first."""
+    now, at_first = snapshot.posterior(), snapshot.panel.posterior({})
+    names = at_first.defined(now.defined(snapshot.kb.hypotheses))
+    return rank_candidates(snapshot.kb, now.marginals(names), snapshot.panel.prior_marginals(names))
 
 
 def _unsettled(snapshot: Snapshot) -> list[str]:
