@@ -45,6 +45,7 @@ from dubio.support.progress import progress
 from dubio.support.wording import listing
 
 _DRAWN = 1000
+_MANY_CASES = 1000  # from here on, more processes are worth starting
 _INTERRUPTED = 130  # the exit status that shells give a Ctrl+C
 
 
@@ -77,7 +78,12 @@ class _CaseOptions(TableChoices):
 @click.option("--lead", metavar="NAME", help="The reasoner that says when to stop.")
 @click.option("--show", "examples", default=5, type=click.IntRange(0), metavar="N", help="Parting cases to list.")
 @click.option("--seed", default=0, type=click.IntRange(0), metavar="N", help="For folds, draws and the random order.")
-@click.option("--jobs", default=1, type=click.IntRange(0, 1024), metavar="N", help="Processes; 0 for one a core.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(0, 1024),
+    metavar="N",
+    help=f"Processes; 0 for one a core, which is the default for {_MANY_CASES:,} cases or more.",
+)
 @json_option
 @click.option(
     "--export",
@@ -97,7 +103,7 @@ def command(
     derived: str,
     lead: str | None,
     examples: int,
-    jobs: int,
+    jobs: int | None,
     as_json: bool,
     exports: Sequence[Path],
     force: bool,
@@ -136,6 +142,8 @@ def command(
     remark(kb.notes)
     cases = _case_source(kb, case_options)
     closed = _closed_figures(cases, case_options["fair_sample"]) if isinstance(cases, ClosedCaseSource) else None
+    if jobs is None:
+        jobs = 0 if cases.size >= _MANY_CASES else 1
     with progress("Consulting", cases.size) as advance:
         evaluation = evaluate(cases, settings, jobs, examples, advance)
     figures = evaluation_figures(evaluation, _open_command(source, settings, hypotheses))

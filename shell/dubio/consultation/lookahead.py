@@ -13,7 +13,7 @@ from dubio.consultation.candidates import rank_candidates
 from dubio.consultation.open_rules import awaited_questions, is_awaited, still_to_ask
 from dubio.consultation.panel import Panel
 from dubio.consultation.questions import Question
-from dubio.consultation.stopping import WORTHWHILE, remaining_entropy, stop_on_beliefs
+from dubio.consultation.stopping import WORTHWHILE, most_remaining_entropy, remaining_entropy, stop_on_beliefs
 from dubio.model.answers import Answer, Answers
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
@@ -30,6 +30,8 @@ def with_pair_first(panel: Panel, answers: Answers, questions: Sequence[Question
     size = max(len(kb.rules) + len(kb.variables), 1)
     budget = min(_MOST_SUPPOSED, _MOST_WORK // size**2)
     if budget <= 2 or len(questions) < 2 or questions[0].bits is None or panel.posterior({}).undefined:
+        return questions
+    if questions[0].worth > WORTHWHILE * most_remaining_entropy(kb):  # the usual case, which needs no beliefs
         return questions
     marginals = panel.posterior(answers).marginals(kb.hypotheses)
     worthwhile = WORTHWHILE * remaining_entropy(marginals)

@@ -1,5 +1,6 @@
 """When to stop asking."""
 
+import math
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from itertools import accumulate
@@ -13,6 +14,7 @@ from dubio.model.answers import Answers
 from dubio.model.rulebase import RuleBase
 from dubio.model.tables import Array
 from dubio.reasoners.probability.information import surprise
+from dubio.support.memo import cached_weakly
 from dubio.support.wording import listing
 
 CLEAR = 0.95  # a leader this likely ends the consultation
@@ -106,6 +108,13 @@ def remaining_entropy(marginals: Mapping[str, Array]) -> float:
     starts = [0, *accumulate(map(len, marginals.values()))][:-1]
     entropies = np.add.reduceat(surprise(np.concatenate(list(marginals.values()))), starts)
     return max(0.0, sum(sorted(entropies.tolist())[-MOST_DOUBTFUL:]))
+
+
+@cached_weakly
+def most_remaining_entropy(kb: RuleBase) -> float:
+    """The most that `remaining_entropy` can be for a base's hypotheses, whatever the answers."""
+    entropies = sorted(math.log2(len(kb.variables[name].values)) for name in kb.hypotheses)
+    return sum(entropies[-MOST_DOUBTFUL:])
 
 
 def _is_clear(candidate: Candidate) -> bool:

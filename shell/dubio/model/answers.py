@@ -137,8 +137,8 @@ def parse_certainty(certainty: TypedCertainty) -> float:
 
 def _weights(certainties: list[TypedCertainty]) -> tuple[float, ...]:
     """The certainties of one answer as numbers. Words that add up to more than 1 are scaled down to fit."""
-    with_rest = shares_in_words([*map(parse_certainty, certainties), None])
-    return with_rest[:-1]
+    weights = tuple(map(parse_certainty, certainties))
+    return weights if len(weights) == 1 else shares_in_words([*weights, None])[:-1]
 
 
 def _has_value(variable: Variable, text: str) -> bool:

@@ -46,6 +46,8 @@ class Hierarchy:
         An answered variable is among them if another answer settles it. Where answers contradict, no prevails.
         """
         implied: dict[str, Answer] = {}
+        if not self:
+            return implied
         for value, onward in ((YES, self.generals), (NO, self.kinds)):
             sources = [name for name, answer in answers.items() if answer.value == value and name in onward]
             settled = reachable(onward, [other for name in sources for other in onward[name]])

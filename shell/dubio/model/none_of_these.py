@@ -36,8 +36,8 @@ def answered_none(kb: RuleBase, answers: Answers) -> frozenset[str]:
     """The questions that are answered "none of these", and that lack such a value in this base."""
     return frozenset(
         name
-        for name in kb.many_valued_questions
-        if name in answers and any(value == len(kb.variables[name].values) for value, _ in answers[name].certainties)
+        for name in answers.keys() & kb.many_valued_questions
+        if any(value == len(kb.variables[name].values) for value, _ in answers[name].certainties)
     )
 
 
