@@ -117,7 +117,7 @@ def test_an_interrupted_run_prints_what_it_has(monkeypatch):
         return replay(self, case)
 
     monkeypatch.setattr(Replayer, "replay", interrupted)
-    result = dubio("evaluate", "kb.yaml")
+    result = dubio("evaluate", "kb.yaml", "--jobs", 1)
     assert result.exit_code == 130 and "Interrupted after 5 cases" in result.stdout and "Calibration" in result.stdout
 
 
