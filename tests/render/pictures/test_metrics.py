@@ -1,6 +1,5 @@
 import pytest
 from matplotlib import font_manager
-from matplotlib.ft2font import LoadFlags
 
 from dubio.render.pictures.metrics import Font
 
@@ -10,7 +9,8 @@ from dubio.render.pictures.metrics import Font
 def test_text_is_measured_as_wide_as_dejavu_sans_sets_it_and_little_wider(text, bold):
     properties = font_manager.FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal")
     face = font_manager.get_font(font_manager.findfont(properties))
-    ems = sum(face.load_char(ord(c), flags=LoadFlags.NO_SCALE).horiAdvance for c in text) / face.units_per_EM
+    face.set_size(100, 72)
+    ems = sum(face.load_char(ord(c)).linearHoriAdvance for c in text) / 2**16 / 100
     assert 0.98 * ems <= Font(1, bold).width(text) <= 1.35 * ems
 
 
