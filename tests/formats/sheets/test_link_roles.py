@@ -8,7 +8,7 @@ import pytest
 
 from dubio.formats.rules.writer import dump
 from dubio.formats.sheets.links import LinkOptions, read_links
-from dubio.formats.sheets.roles import Role, TableOptions
+from dubio.formats.sheets.roles import Role
 from dubio.model.answers import Answer
 from dubio.model.errors import InputError
 from tests.enumeration import Enumeration
@@ -16,17 +16,6 @@ from tests.enumeration import Enumeration
 LAYOUTS = Path(__file__).parent / "layouts"
 WEIGHED = {("flu", "fever"): 0.8, ("flu", "cough"): 0.5, ("cold", "cough"): 0.6, ("cold", "sneeze"): 0.9}
 TICKED = dict.fromkeys(WEIGHED, 0.8)
-
-
-@pytest.fixture
-def read(tmp_path):
-    """Reads a table whose rows are separated by ` / `."""
-
-    def read(text, roles=(), **options):
-        (tmp_path / "t.csv").write_text(text.replace(" / ", "\n"), encoding="utf-8")
-        return read_links(tmp_path / "t.csv", LinkOptions(table=TableOptions(roles=roles), **options))
-
-    return read
 
 
 def links(kb):

@@ -11,15 +11,6 @@ SAMPLES = Path(__file__).parent / "samples"
 LINKS = {("flu", "fever"): 0.8, ("flu", "cough"): 0.5, ("cold", "cough"): 0.6}
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "t.csv").write_text(text)
-        return read_links(tmp_path / "t.csv", LinkOptions(**options))
-
-    return read
-
-
 def links(kb):
     return {(str(rule.condition), str(rule.conclusion)): rule.strength for rule in kb.rules}
 

@@ -1,21 +1,12 @@
 import pytest
 
 from dubio.formats.rules.writer import dump
-from dubio.formats.sheets.links import LinkOptions, TableOfCasesError, read_links
+from dubio.formats.sheets.links import TableOfCasesError
 from dubio.model.errors import InputError
 
 LINKS = "Flat battery,No crank,Usually.\nFlat battery,Dim lights,often\nBad starter,No crank,almost always\n"
 STRENGTHS = {("Flat battery", "No crank"): 0.8, ("Flat battery", "Dim lights"): 0.6, ("Bad starter", "No crank"): 0.95}
 GRID = "fault,No crank,Dim lights,prior\nFlat battery,usually,0.6,uncommon\nBad starter,almost always,never,rare\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "links.csv").write_text(text)
-        return read_links(tmp_path / "links.csv", LinkOptions(**options))
-
-    return read
 
 
 @pytest.mark.parametrize(
